@@ -9,8 +9,7 @@ WIDTH = 7.6
 class Chart(Figure):
     def __init__(self, finding: str, description: str, height: float = 3.1) -> None:
         super().__init__((WIDTH, height))
-        self.finding, self.description = finding, description
-        self.suptitle(finding)
+        self.finding, self.description, self.heading = finding, description, finding
 
     def panel(self, x_label: str, y_label: str, position: int = 111) -> Axes:
         axes = self.add_subplot(position)

@@ -15,7 +15,7 @@ MOST_VALUES_READ_OUT = 12
 
 class Figure(Partial):
     def __init__(self, figsize: tuple[float, float] = (6.4, 4.2), **options: Any) -> None:
-        refuse("figure", options)
+        refuse(options)
         self.size, self.heading, self.axes = figsize, "", list[Axes]()
 
     def add_subplot(self, position: int = 111) -> Axes:
@@ -23,12 +23,6 @@ class Figure(Partial):
             raise Unsupported("More than one row of panels")
         self.axes.append(Axes())
         return self.axes[-1]
-
-    def suptitle(self, title: object) -> None:
-        self.heading = str(title)
-
-    def tight_layout(self) -> None:
-        """It always is."""
 
     def as_html(self) -> str:
         wide, high = (round(inches * DOTS_AN_INCH) for inches in self.size)

@@ -11,7 +11,7 @@ from memorylab.browser.charts.figure import Figure
 from memorylab.browser.charts.unsupported import Unsupported
 
 LABEL = "Drawn by a small stand-in, because this site has no matplotlib."
-_CALLS = {"axhline", "bar", "bar_label", "barh", "legend", "margins", "plot", "scatter"}
+_CALLS = {"axhline", "bar", "barh", "legend", "margins", "plot"}
 _SETTINGS = {"title", "xlabel", "xlim", "xticks", "ylabel", "ylim", "yticks"}
 _open: list[Figure] = []
 
@@ -21,22 +21,9 @@ def figure(**options: Any) -> Figure:
     return _open[-1]
 
 
-def gcf() -> Figure:
-    return _open[-1] if _open else figure()
-
-
 def gca() -> Axes:
-    return gcf().axes[-1] if gcf().axes else gcf().add_subplot()
-
-
-def subplots(nrows: int = 1, ncols: int = 1, **options: Any) -> tuple[Figure, Axes | list[Axes]]:
-    made = figure(**options)
-    panels = [made.add_subplot(100 * nrows + 11) for _ in range(ncols)]
-    return made, panels[0] if ncols == 1 else panels
-
-
-def tight_layout() -> None:
-    gcf().tight_layout()
+    current = _open[-1] if _open else figure()
+    return current.axes[-1] if current.axes else current.add_subplot()
 
 
 def show(*_: Any) -> None:

@@ -2,14 +2,12 @@
 
 import html
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 
 from wcwidth import width, wrap
 
 from memorylab.base.text import printable
 from memorylab.browser.charts.axes import Axes, Bars, Line
-from memorylab.browser.charts.scales import Scale, scales
 
 FONT, ROW = 13, 19
 COLUMN = 0.56 * FONT  # the width of an average character
@@ -17,39 +15,38 @@ HATCHES = {
     ".": '<circle cx="4" cy="4" r="1.2" fill="#fff"/>',
     "/": '<path d="M-1 9L9-1M-1 1L1-1M7 9L9 7" stroke="#fff"/>',
 }
-_CROSS = "M-1-1L1 1M-1 1L1-1"
-_PLUS = "M-1.2 0H1.2M0-1.2V1.2"
 SHAPES = {
     "o": "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
-    ".": "M-.4 0a.4 .4 0 1 0 .8 0a.4 .4 0 1 0-.8 0",
     "s": "M-.8-.8H.8V.8H-.8Z",
     "D": "M0-1.1L1.1 0L0 1.1L-1.1 0Z",
     "^": "M0-1L1 .8H-1Z",
     "v": "M0 1L1-.8H-1Z",
-    "X": _CROSS,
-    "x": _CROSS,
-    "P": _PLUS,
-    "+": _PLUS,
+    "X": "M-1-1L1 1M-1 1L1-1",
+    "P": "M-1.2 0H1.2M0-1.2V1.2",
     "*": "M0-1.2V1.2M-1-.6L1 .6M-1 .6L1-.6",
 }
 
 
-@dataclass(frozen=True)
 class Frame:
-    """The rectangle that holds a panel's data."""
+    """The rectangle that holds a panel's data, inside its labels and its legend."""
 
-    left: float
-    top: float
-    right: float
-    bottom: float
-    across: Scale
-    up: Scale
+    def __init__(self, axes: Axes, left: float, top: float, right: float, bottom: float) -> None:
+        (*self._across, self.x_ticks), (*self._up, self.y_ticks) = axes.xaxis.scale(), axes.yaxis.scale()
+        names, room = [name for _, name in axes.key.entries], right - left
+        self.left = left + min(
+            16 + ROW * bool(axes.yaxis.label) + _widest(self.y_ticks.values()), 0.65 * room
+        )
+        self.top = top + 12 + ROW * bool(axes.heading)
+        self.right = right - (min(54 + _widest(names), 0.3 * room) if names else 20)
+        self.bottom = bottom - 26 - ROW * bool(axes.xaxis.label)
 
     def x(self, value: float) -> float:
-        return round(self.left + self.across.share(value) * (self.right - self.left), 1)
+        start, end = self._across
+        return round(self.left + (value - start) / (end - start) * (self.right - self.left), 1)
 
     def y(self, value: float) -> float:
-        return round(self.bottom - self.up.share(value) * (self.bottom - self.top), 1)
+        start, end = self._up
+        return round(self.bottom - (value - start) / (end - start) * (self.bottom - self.top), 1)
 
 
 def picture(title: str, panels: Sequence[Axes], wide: float, high: float) -> str:
@@ -73,16 +70,7 @@ def picture(title: str, panels: Sequence[Axes], wide: float, high: float) -> str
 
 
 def _panel(axes: Axes, left: float, top: float, right: float, bottom: float) -> Iterator[str]:
-    across, up = scales(axes)
-    names, room = [name for _, name in axes.key.entries], right - left
-    frame = Frame(
-        left + min(16 + ROW * bool(axes.yaxis.label) + _widest(list(up.ticks.values())), 0.65 * room),
-        top + 12 + ROW * bool(axes.heading),
-        right - (min(54 + _widest(names), 0.3 * room) if names else 20),
-        bottom - 26 - ROW * bool(axes.xaxis.label),
-        across,
-        up,
-    )
+    frame = Frame(axes, left, top, right, bottom)
     middle = (frame.left + frame.right) / 2
     yield _text(middle, top + ROW, axes.heading, "middle", 'font-size="15"')
     yield _text(middle, bottom - 8, axes.xaxis.label, "middle")
@@ -110,33 +98,26 @@ def _panel(axes: Axes, left: float, top: float, right: float, bottom: float) -> 
 
 def _rulers(frame: Frame) -> Iterator[str]:
     path = f"M{frame.left} {frame.top}V{frame.bottom}H{frame.right}"
-    needed = (_widest(list(frame.across.ticks.values())) + 6) * len(frame.across.ticks)
+    needed = (_widest(frame.x_ticks.values()) + 6) * len(frame.x_ticks)
     every = max(math.ceil(needed / (frame.right - frame.left)), 1)  # so that labels do not overlap
-    for value, name in list(frame.across.ticks.items())[::every]:
+    for value, name in list(frame.x_ticks.items())[::every]:
         path += f"M{frame.x(value)} {frame.bottom}v4"
         yield _text(frame.x(value), frame.bottom + 18, name, "middle")
-    for value, name in frame.up.ticks.items():
+    for value, name in frame.y_ticks.items():
         path += f"M{frame.left} {frame.y(value)}h-4"
         yield _text(frame.left - 7, frame.y(value) + 4, name, "end")
     yield f'<path d="{path}" fill="none" stroke="#000"/>'
 
 
 def _bars(bars: Bars, frame: Frame) -> Iterator[str]:
-    for index, place in enumerate(bars.places):
-        edges = place - bars.thickness / 2, place + bars.thickness / 2
-        ends = bars.floors[index], bars.floors[index] + bars.sizes[index]
-        xs, ys = (edges, ends) if bars.upright else (ends, edges)
+    for (xs, ys), colour in zip(bars.boxes, bars.colours, strict=True):
         (left, right), (top, bottom) = sorted(map(frame.x, xs)), sorted(map(frame.y, ys))
-        yield _box(left, top, right, bottom, bars.colours[index], bars.hatch)
+        yield _box(left, top, right, bottom, colour, bars.hatch)
 
 
 def _captions(bars: Bars, frame: Frame) -> Iterator[str]:
-    for place, floor, size, caption in zip(bars.places, bars.floors, bars.sizes, bars.captions, strict=False):
-        end = floor + max(size, 0)
-        if bars.upright:
-            yield _text(frame.x(place), frame.y(end) - 4, caption, "middle")
-        else:
-            yield _text(frame.x(end) + 4, frame.y(place) + 4, caption, "start")
+    for (xs, ys), caption in zip(bars.boxes, bars.captions, strict=False):
+        yield _text(frame.x(max(xs)) + 4, frame.y(sum(ys) / 2) + 4, caption, "start")
 
 
 def _line(line: Line, frame: Frame) -> Iterator[str]:
@@ -149,10 +130,10 @@ def _line(line: Line, frame: Frame) -> Iterator[str]:
 
 
 def _stroke(line: Line, points: Sequence[tuple[float, float]]) -> str:
-    if line.dashes is None:
+    if not line.dashes:
         return ""
     listed = " ".join(f"{x},{y}" for x, y in points)
-    pen = f'stroke="{line.colour}" stroke-width="2" stroke-dasharray="{line.dashes or "none"}"'
+    pen = f'stroke="{line.colour}" stroke-width="2" stroke-dasharray="{line.dashes}"'
     return f'<polyline points="{listed}" fill="none" {pen}/>'
 
 
@@ -174,7 +155,7 @@ def _text(x: float, y: float, words: str, anchor: str, more: str = "") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" {more}>{html.escape(_clean(words))}</text>'
 
 
-def _widest(labels: Sequence[str]) -> float:
+def _widest(labels: Iterable[str]) -> float:
     return COLUMN * max((width(_clean(label)) for label in labels), default=0)
 
 

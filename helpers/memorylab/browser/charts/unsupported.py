@@ -12,15 +12,15 @@ _COSMETIC = {"bbox_to_anchor", "edgecolor", "fontsize", "frameon", "layout", "lo
 class Unsupported(MemoryLabError, AttributeError):
     def __init__(self, what: str) -> None:
         super().__init__(
-            f"{what} is not available here. In a browser, a small stand-in for matplotlib draws bar, barh, "
-            "plot and scatter, with labels and a legend. For the rest, install Memory Lab on a computer."
+            f"{what} is not available here. In a browser, a small stand-in for matplotlib draws bar, barh "
+            "and plot, with labels and a legend. For the rest, install Memory Lab on a computer."
         )
 
 
-def refuse(call: str, options: Mapping[str, Any]) -> None:
+def refuse(options: Mapping[str, Any], *understood: str) -> None:
     for name in options:
-        if name not in _COSMETIC:
-            raise Unsupported(f"{call}({name}=…)")
+        if name not in understood and name not in _COSMETIC:
+            raise Unsupported(f"The option {name}=…")
 
 
 class Partial:
