@@ -66,7 +66,6 @@ def test_a_wrong_loop_gets_a_hint_that_fits(judged, parts, hint):
     verdict = judged(*parts)
     assert not verdict
     assert hint in verdict.message
-    assert "chat_loop([" in verdict.message
 
 
 def test_only_the_answers_own_calls_are_held_back(server):

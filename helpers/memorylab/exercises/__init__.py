@@ -11,6 +11,7 @@ from memorylab.base import style
 from memorylab.course.lessons import revised
 from memorylab.course.progress import attempts, log
 from memorylab.exercises import checks
+from memorylab.exercises.guard import guarded
 from memorylab.exercises.hints import Hint
 from memorylab.models.advice import explain
 
@@ -47,9 +48,9 @@ def check(lesson: str, *answer: Any) -> Verdict:
 
 def _verdict(judge: Callable[..., str], answer: tuple[Any, ...]) -> Verdict:
     try:
-        with wire.capture():
+        with wire.capture(), guarded(answer):
             return Verdict(True, judge(*answer))
     except Hint as hint:
         return Verdict(False, str(hint))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return Verdict(False, f"Running your answer stopped with this. {explain(error)}")

@@ -13,6 +13,7 @@ from unittest.mock import patch
 
 import httpx2
 
+from memorylab.exercises.guard import Halt
 from memorylab.exercises.hints import attempted, expect, expect_a_function
 from memorylab.local.generation import Ended
 from memorylab.local.response import Json, stream_events, whole_message
@@ -64,10 +65,10 @@ def _held_back(
 
 
 def _response(request: Json, call: int, reply: str) -> httpx2.Response:
+    if call > MOST_CALLS:
+        raise Halt(f"The check stopped your code after {MOST_CALLS} calls to the model. Does your loop end?")
     try:
         validate(request)
-        if call > MOST_CALLS:
-            raise InvalidRequest(f"The check stops after {MOST_CALLS} calls. Does your loop end?")
     except InvalidRequest as refusal:
         error = {"type": "invalid_request_error", "message": str(refusal)}
         return httpx2.Response(400, json={"type": "error", "error": error})
