@@ -5,11 +5,12 @@ const mistakes = `array-callback-return eqeqeq no-const-assign no-constant-binar
   no-duplicate-imports no-eval no-fallthrough no-implied-eval no-new-func no-redeclare no-self-assign no-undef
   no-unreachable no-unsafe-optional-chaining no-unused-vars no-var prefer-const use-isnan valid-typeof`;
 const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "createContextualFragment"];
-const site = "navigator performance structuredClone TextDecoder";
+const site = `navigator performance structuredClone TextDecoder TextEncoder XMLHttpRequest MessageChannel fetch caches crypto
+  Blob Response Headers URL AbortController AbortSignal indexedDB sessionStorage location self WebAssembly TransformStream`;
 
 const lint = (files, globals) => ({
   files,
-  languageOptions: { globals: Object.fromEntries(globals.split(" ").map((name) => [name, "readonly"])) },
+  languageOptions: { globals: Object.fromEntries(globals.split(/\s+/).map((name) => [name, "readonly"])) },
   rules: {
     ...Object.fromEntries(mistakes.split(/\s+/).map((rule) => [rule, "error"])),
     "no-restricted-properties": ["error", ...markup.map((property) => ({ property, message: "Text stays text." }))],

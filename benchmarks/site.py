@@ -22,6 +22,7 @@ def cold_visit(driver: Any, folder: Path) -> dict[str, float]:
         visit = driver.Visit(browser, host.url, width=1366, height=768)
         start, spent = time.perf_counter(), _browser_seconds()
         visit.page.get_by_role("link", name="Start lesson 1").click()
+        visit.sign_in()
         visit.page.get_by_role("heading", name="The model forgets").wait_for()
         readable = time.perf_counter() - start
         lab = visit.run_first_cell()
@@ -51,8 +52,8 @@ def main() -> None:
         if not (folder := options.folder):
             build_site(folder := Path(scratch))
         for path in folder.rglob("*.*"):  # before the clock starts, as a real host has
-            if path.is_file():
-                driver.compressed(path)
+            if path.is_file() and path.suffix != ".bin":
+                driver.compressed(path.read_bytes())
         visits = [cold_visit(driver, folder) for _ in range(options.visits)]
     for name in visits[0]:
         values = [visit[name] for visit in visits]

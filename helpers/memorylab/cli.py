@@ -100,6 +100,7 @@ def _parser() -> argparse.ArgumentParser:
     site.add_argument("folder", type=given_path)
     site.add_argument("--server", metavar="URL", help="a class server, for live replies")
     site.add_argument("--model", metavar="NAME", help="that server's id for its model")
+    site.add_argument("--no-model", dest="in_page", action="store_false", help="no live model in the page")
     site.add_argument("--no-solutions", dest="solutions", action="store_false", help="leave them out")
 
     export = command("export", _export, "write the course as static HTML")
@@ -196,7 +197,8 @@ def _site(options: argparse.Namespace) -> None:
     from memorylab.course.site.build import build_site
     from memorylab.course.site.server import class_server
 
-    build_site(options.folder, class_server(options.server, options.model), solutions=options.solutions)
+    server = class_server(options.server, options.model)
+    build_site(options.folder, server, solutions=options.solutions, model=options.in_page)
     print(
         f"The site is in {options.folder}. Copy it to any https host. To try it first, run "
         "`python3 -m http.server` in that folder and open http://localhost:8000."

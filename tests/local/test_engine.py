@@ -16,7 +16,7 @@ from memorylab.local import prompt
 from memorylab.local.catalog import DEFAULT_MODEL, MODELS, find_model
 from memorylab.local.engine import host
 from memorylab.local.engine.weights import to_4_bits
-from memorylab.local.generation import Ended, text_events
+from memorylab.local.generation import Ended, decoded, text_events
 from memorylab.models.client import warm_up
 
 TINY = MODELS["local-tiny"]
@@ -105,7 +105,7 @@ def test_a_stop_sequence_ends_the_reply_before_it(tiny):
 def test_pieces_never_show_part_of_a_stop_or_of_a_character(text, stops, kept):
     tokenizer = DEFAULT_MODEL.tokenizer
     *pieces, ended = text_events(
-        tokenizer, iter([*tokenizer.encode(text), tokenizer.marker("<|im_end|>")]), 99, stops
+        decoded(tokenizer, iter([*tokenizer.encode(text), tokenizer.marker("<|im_end|>")])), 99, stops
     )
     assert "".join(pieces) == kept
     assert isinstance(ended, Ended)

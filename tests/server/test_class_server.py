@@ -65,7 +65,7 @@ REQUESTS = {
 def serving(folder, model, tensors):
     from benchmarks import make_gguf
 
-    make_gguf.write(folder / "model.gguf", model, tensors)
+    make_gguf.write(folder / "model.gguf", model, tensors, make_gguf.TEMPLATE)
     page = (ROOT / "docs/classroom.md").read_text(encoding="utf-8").replace("\\\n", "")
     command = shlex.split(re.search(r"^llama-server .*", page, re.MULTILINE)[0])
     with socket.create_server(("127.0.0.1", 0)) as free:

@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from playwright.sync_api import expect
 
-from memorylab.course.lessons import learner_notebooks, lesson, read_lesson, solutions
+from memorylab.course.lessons import learner_notebooks, read_lesson, solutions
 from memorylab.course.site.notebooks import needs
 from site_driver import Visit
 
@@ -40,7 +39,9 @@ def test_it_runs_to_its_end_and_prints_what_the_installed_edition_does(visit, pa
     assert [one for one in outputs if one["output_type"] == "error" or one.get("name") == "stderr"] == []
     assert not re.search("Traceback|cannot run in a browser|is not available here", str(outputs))
     for cell in saved:
-        if needs(cell):
+        if "browser" in cell["metadata"].get("memorylab", {}):
+            assert ran.get(cell["id"], {}).get("cell_type") != "code"
+        elif needs(cell):
             assert f"needs {needs(cell)}" in "".join(ran[cell["id"]]["source"])
         else:
             assert ran[cell["id"]]["execution_count"]
@@ -49,12 +50,3 @@ def test_it_runs_to_its_end_and_prints_what_the_installed_edition_does(visit, pa
     for solution in solutions(read_lesson(path)):
         assert "Correct: " in visit.printed(re.sub(r"(?m)^check\(.*\)$", r"print(\g<0>)", solution))
     assert not visit.other_hosts
-
-
-def test_the_agents_lab_offers_no_download(visit):
-    visit.swap_in(lesson(12).name).run_all()
-    lab = visit.try_code('AgentLab(bot, "own-words")')
-    lab.get_by_label("Your message").fill("My newt is called Zorblax.")
-    lab.get_by_label("Your message").press("Enter")
-    expect(lab).to_contain_text("install Memory Lab on a computer")
-    expect(lab).not_to_contain_text("ownload")

@@ -4,7 +4,7 @@ import gzip
 import mimetypes
 import os
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -29,6 +29,7 @@ class Host(ThreadingHTTPServer):
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder, self.sent, self.missing = folder, [], []
+        self.spoil = lambda address, body: body  # None drops the connection
         self.url = f"http://127.0.0.1:{self.server_port}{PREFIX}"
 
     def __enter__(self):
@@ -41,8 +42,8 @@ class Host(ThreadingHTTPServer):
 
 
 @cache
-def compressed(path):
-    return gzip.compress(path.read_bytes(), 6)
+def compressed(body):
+    return gzip.compress(body, 6)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -56,15 +57,20 @@ class Handler(BaseHTTPRequestHandler):
         if not (address.startswith(PREFIX) and path.is_file()):
             self.server.missing.append(address)
             return self.send_error(404)
-        body = compressed(path)
+        packed = path.suffix != ".bin"  # as real hosts leave the model's parts alone
+        if (body := self.server.spoil(address, path.read_bytes())) is None:
+            return None
+        body = compressed(body) if packed else body
         self.server.sent.append((address, len(body)))
         self.send_response(200)
         self.send_header("content-type", mimetypes.guess_type(path)[0] or "application/octet-stream")
-        self.send_header("content-encoding", "gzip")
+        if packed:
+            self.send_header("content-encoding", "gzip")
         self.send_header("content-length", str(len(body)))
         self.send_header("cache-control", "max-age=600")
         self.end_headers()
-        self.wfile.write(body)
+        with suppress(ConnectionError):
+            self.wfile.write(body)
         return None
 
 
@@ -75,11 +81,20 @@ def chromium():
 
 
 class Visit(Sitting):
-    """A new learner, with nothing cached or saved, at the front page."""
+    """A new learner, with nothing cached or saved, at the front page.
 
-    def __init__(self, browser, url, *, width=1200, height=10_000):
-        self.url, self.hosts = url, set()
-        self.context = browser.new_context(viewport={"width": width, "height": height})
+    With a `profile` folder the browser has a disk, which the model needs. Without, it is a private window.
+    """
+
+    def __init__(self, browser, url, *, width=1200, height=10_000, profile=None):
+        self.url, self.hosts, size = url, set(), {"viewport": {"width": width, "height": height}}
+        if profile:
+            launch = browser.browser_type.launch_persistent_context
+            self.context = launch(
+                profile, executable_path=find_browser(), args=[*QUIET, ONLY_LOOPBACK], **size
+            )
+        else:
+            self.context = browser.new_context(**size)
         self.context.on("request", lambda request: self.hosts.add(urlsplit(request.url).netloc))
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
@@ -99,6 +114,17 @@ class Visit(Sitting):
         if folder := os.environ.get("MEMORYLAB_SHOTS"):
             self.page.screenshot(path=Path(folder) / f"site-{name}.png")
 
+    def sign_in(self, name="Ana"):
+        """If the page asks."""
+        asking = self.page.locator("#ml-learners[open]")
+        asking.or_(self.page.locator("#ml-name:not(:empty)")).wait_for(state="attached")
+        if (known := asking.get_by_role("button", name=name, exact=True)).count():
+            known.click()
+        elif asking.count():
+            asking.get_by_label("Your name").fill(name)
+            asking.get_by_role("button", name="Start").click()
+        return self
+
     def run_first_cell(self):
         """By hand, and without waiting for Python."""
         cell = self.page.locator(".jp-CodeCell").first
@@ -114,7 +140,7 @@ class Visit(Sitting):
         self.page.goto(
             f"{self.url}lab/index.html?path={name if isinstance(name, str) else lesson(name).name}"
         )
-        return self.wait_for_python()
+        return self.sign_in().wait_for_python()
 
     def swap_in(self, name):
         """Another notebook's cells, with no variables left. Starting a Python for each would take minutes."""
@@ -153,7 +179,7 @@ class Visit(Sitting):
             self.page.get_by_role("menuitem", name="Download", exact=True).click()
         return downloading.value.path().read_bytes()
 
-    def try_code(self, source):
+    def try_code(self, source, wait=True):
         """Run it in a new cell at the end. Returns that cell's output."""
         self.page.evaluate(
             """source => {
@@ -163,7 +189,10 @@ class Visit(Sitting):
             }""",
             source,
         )
-        self.command("notebook:run-cell")
+        if wait:
+            self.command("notebook:run-cell")
+        else:
+            self.page.evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
         return (
             self.page.locator(".jp-Cell")
             .nth(self.page.evaluate(f"{CELLS}.length - 1"))

@@ -18,12 +18,11 @@ class DownloadNeeded(MemoryLabError):
 
 
 class NoLiveModel(DownloadNeeded):
-    """In a browser, where no model can be downloaded, a request has no recording."""
+    """In a browser, a request has no recording, and no model there can answer it."""
 
-    def __init__(self) -> None:
+    def __init__(self, why: str = "this site has no model that can answer it") -> None:
         super().__init__(
-            "This has no recording, and the model cannot run in a browser. For a live result, install "
-            "Memory Lab on a computer. A teacher can also give a site live replies, from a class server."
+            f"This has no recording, and {why}. For a live result, install Memory Lab on a computer."
         )
 
 

@@ -1,19 +1,31 @@
-"""Where Python is running. The browser edition has no threads, so work for one is done on the spot."""
+"""Where Python is running. The browser edition has no threads, so work for one waits its turn."""
 
+import asyncio
 import sys
 import threading
 from collections.abc import Callable
+from contextvars import Context
 from typing import Any
 
 IN_BROWSER: bool = sys.platform == "emscripten"
 
 
 class _Unthreaded(threading.Thread):
+    """It runs when Python is next idle, so that a widget can first draw the click that began it."""
+
+    _due = False
+
     def start(self) -> None:
-        self.run()
+        self._due = True
+        asyncio.get_event_loop().call_soon(self.join)
 
     def join(self, timeout: float | None = None) -> None:
-        """It finished before `start` returned."""
+        if self._due:
+            self._due = False
+            Context().run(self.run)
+
+    def is_alive(self) -> bool:
+        return self._due
 
 
 def background(job: Callable[..., object], *arguments: Any) -> threading.Thread:

@@ -63,11 +63,13 @@ def _wait_for(place: str, job: Callable[[], T], abandon: Callable[[Future[T]], N
             result.set_exception(error)
 
     raise_if_stopped()
-    waiting = _Wait(place)
-    background(copy_context().run, work).start()
+    waiting, worker = _Wait(place), background(copy_context().run, work)
+    worker.start()
     try:
-        while not wait([result], POLL_SECONDS).done:
+        worker.join(POLL_SECONDS)
+        while not result.done():
             waiting.goes_on()
+            worker.join(POLL_SECONDS)
     except BaseException:
         abandon(result)
         raise

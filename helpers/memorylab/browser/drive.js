@@ -1,10 +1,18 @@
-// The learner's files are in the page, and each question about one is a slow request. This mends two things.
+// The learner's files are in the page, and each question about one is a slow request. This mends two things,
+// and opens the same road to the page's model.
 
 export default function (FS) {
   const ENOENT = 44;
   const FRESH_MS = 3000;
   const drive = FS.analyzePath("/drive").object?.node_ops.fs;
   if (!drive) return; // the page says that nothing will be kept
+
+  globalThis.askPage = (question) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `${drive.API._baseUrl}api/stdin/model`, false); // blocking, as the SDK's calls are
+    request.send(JSON.stringify({ browsingContextId: drive.API._browsingContextId, data: JSON.parse(question) }));
+    return request.status === 200 ? request.responseText : "null";
+  };
 
   // One click asks the same few questions a hundred times. Answers are kept until Python is next idle.
   const answers = new Map();

@@ -22,8 +22,8 @@ _NOTEBOOK_LINK = re.compile(r'<a href="([\w-]+)\.ipynb([^"]*)">(.*?)</a>', re.DO
 _SECTION = re.compile(r'<h2 id="([^"]+)">(.*?)</h2>')
 
 
-def export(folder: Path, solutions: bool = True) -> Path:
-    """Returns the index page."""
+def export(folder: Path, solutions: bool = True, runnable: str = "") -> Path:
+    """Returns the index page. `runnable` is the address that opens a lesson, less the lesson's name."""
     notebooks = {path.stem: read_lesson(path, solutions) for path in lessons()}
     titles = {path.stem: outline(path).title for path in lessons()}
     stems = list(notebooks)
@@ -41,7 +41,10 @@ def export(folder: Path, solutions: bool = True) -> Path:
 
     for place, stem in enumerate(stems):
         body = _NOTEBOOK_LINK.sub(relink, "".join(map(cell_markup, notebooks[stem]["cells"])))
-        body = body.replace("</h1>", f"</h1>{READ_ONLY}{_contents(body)}", 1)
+        run_it = (
+            f'<p><a href="{runnable}{stem}.ipynb">Run this lesson in your browser</a></p>' if runnable else ""
+        )
+        body = body.replace("</h1>", f"</h1>{READ_ONLY}{run_it}{_contents(body)}", 1)
         links = [
             link_to(stems[place - 1], "prev", "← Previous: {}") if place else "",
             '<a href="index.html">All lessons</a>',

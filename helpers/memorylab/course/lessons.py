@@ -126,7 +126,7 @@ def revised(part: str) -> str:
     """What a learner's older copy is told, in place of a prediction or an exercise that has gone."""
     how = "run `memorylab reset` with its number, which backs yours up first"
     if IN_BROWSER:
-        how = "rename yours in the file browser, which keeps your answers, and open the one that replaces it"
+        how = "press “Fresh copy” at the top of the page, which backs yours up first"
     return f"This lesson was revised and no longer has this {part}: to get the new lesson, {how}."
 
 

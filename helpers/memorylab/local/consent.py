@@ -17,7 +17,9 @@ def downloads_allowed(allowed: bool) -> AbstractContextManager[bool | None]:
 
 
 def require_consent(name: str, size: int) -> None:
-    need = f"This has no recording, so it needs {name} itself: a one-time download of {describe_size(size)}."
+    need = (
+        f"This has no recording, so it needs the model {name}: a one-time download of {describe_size(size)}."
+    )
     allowed = _allowed.get()
     if allowed is False:
         raise DownloadNeeded(need)

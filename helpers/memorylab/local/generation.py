@@ -4,11 +4,13 @@ import threading
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain, takewhile
 from typing import TYPE_CHECKING, Any
 
+from memorylab.base.host import IN_BROWSER
 from memorylab.base.progress import listener
 from memorylab.base.tool_template import CALL_END
-from memorylab.local import prompt, recordings
+from memorylab.local import in_page, prompt, recordings
 from memorylab.local.catalog import DEFAULT_MODEL, ENGINE_VERSION, LocalModel
 from memorylab.local.tokenizer import TURN_END, Tokenizer
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 class Started:
     source: str  # "recorded" or "live"
     cached_tokens: int
+    stand_in: LocalModel | None = None  # who writes, if not the model that was asked for
 
 
 @dataclass(frozen=True)
@@ -56,20 +59,23 @@ def generate(
     if not recorded or recorded["ended"]["tokens"] > limit:
         recorded = recordings.look_up(cut_short)
     if recorded:
-        yield Started("recorded", 0)
+        yield Started("recorded", 0, DEFAULT_MODEL)
         yield recorded["text"]
         yield Ended(**recorded["ended"])
+        return
+    if IN_BROWSER:
+        in_page.require_ready(turns)
+        yield Started("live", 0, in_page.PAGE_MODEL)
+        with closing(in_page.write(prompt.encode(in_page.PAGE_MODEL.tokenizer, turns), limit)) as pieces:
+            yield from text_events(pieces, limit, stops)
         return
     from memorylab.local.engine import host
 
     def live(engine: "Engine", stop: threading.Event) -> Iterator[Event]:
         prefix = engine.prefixes.claim(tokens, window)
         yield Started("live", len(prefix.tokens))
-        if limit == 0:
-            yield Ended("limit", 0)
-            return
         logits = engine.read(prefix, tokens, stop, progress)
-        yield from text_events(model.tokenizer, engine.write(prefix, logits, stop), limit, stops)
+        yield from text_events(decoded(model.tokenizer, engine.write(prefix, logits, stop)), limit, stops)
 
     text, tokens, progress = "", prompt.encode(model.tokenizer, turns, begun=begun), listener()
     with closing(host.run(model, live)) as events:
@@ -85,17 +91,20 @@ def generate(
             yield event
 
 
-def text_events(
-    tokenizer: Tokenizer, tokens: Iterator[int], limit: int, stops: Sequence[str]
-) -> Iterator[Event]:
-    decoder, end, held = (
-        tokenizer.load().decode_stream(skip_special_tokens=False),
-        tokenizer.marker(TURN_END),
-        "",
-    )
-    for count, token in enumerate(tokens, start=1):
-        finished = token == end
-        held += "" if finished else decoder.step(token) or ""
+def decoded(tokenizer: Tokenizer, tokens: Iterator[int]) -> Iterator[str]:
+    """The text of each token, up to the one that ends the turn."""
+    decoder, end = tokenizer.load().decode_stream(skip_special_tokens=False), tokenizer.marker(TURN_END)
+    return (decoder.step(token) or "" for token in takewhile(lambda token: token != end, tokens))
+
+
+def text_events(pieces: Iterator[str], limit: int, stops: Sequence[str]) -> Iterator[Event]:
+    if limit == 0:
+        yield Ended("limit", 0)
+        return
+    held = ""
+    for count, piece in enumerate(chain(pieces, [None]), start=1):  # the end of the turn is a token too
+        finished = piece is None
+        held += piece or ""
         if found := [(held.index(stop), stop) for stop in stops if stop in held]:
             at, stop = min(found)
             yield held[:at]

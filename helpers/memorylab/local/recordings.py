@@ -84,8 +84,6 @@ def look_up(question: Entry) -> Any:
             "This request has no recording, and only recordings may answer. "
             "Unset MEMORYLAB_REPLAY to run it live, or add it with `memorylab record`."
         )
-    if IN_BROWSER:
-        raise NoLiveModel
     return None
 
 
@@ -102,6 +100,8 @@ def recorded_or_run(question: Entry, run: Callable[[], Any]) -> tuple[Any, str]:
     """The answer, and whether it was "recorded" or "live"."""
     if (answer := look_up(question)) is not None:
         return answer, "recorded"
+    if IN_BROWSER:  # the page's model writes replies, and nothing else
+        raise NoLiveModel
     answer = run()
     keep(question, answer)
     return answer, "live"

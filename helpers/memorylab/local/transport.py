@@ -8,17 +8,20 @@ from typing import cast
 
 import httpx2
 
+from memorylab.base.errors import NoLiveModel
 from memorylab.base.tool_template import forced_start
 from memorylab.local import prompt
-from memorylab.local.catalog import DEFAULT_MODEL, MODELS, LocalModel, find_model
+from memorylab.local.catalog import MODELS, LocalModel, find_model
 from memorylab.local.generation import Started, generate
 from memorylab.local.response import Json, stream_events, whole_message
 from memorylab.local.validation import InvalidRequest, validate
 
 
 class LocalTransport(httpx2.BaseTransport):
-    def __init__(self, window: int) -> None:
-        self._window = window
+    """`elsewhere` answers what has no recording, where no model can run."""
+
+    def __init__(self, window: int, elsewhere: Callable[[Json], httpx2.Response] | None = None) -> None:
+        self._window, self._elsewhere = window, elsewhere
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         path = request.url.path
@@ -40,6 +43,10 @@ class LocalTransport(httpx2.BaseTransport):
             return httpx2.Response(200, json={"input_tokens": size})
         except InvalidRequest as error:
             return _error(400, "invalid_request_error", str(error))
+        except NoLiveModel:
+            if not self._elsewhere:
+                raise
+            return self._elsewhere(body)
 
     def _describe(self, model: LocalModel) -> httpx2.Response:
         names = {"type": "model", "id": model.id, "display_name": model.id, "lifecycle": "active"}
@@ -57,7 +64,7 @@ class LocalTransport(httpx2.BaseTransport):
             "id": f"msg_{started.source}_{uuid.uuid4().hex}",
             "type": "message",
             "role": "assistant",
-            "model": (DEFAULT_MODEL if started.source == "recorded" else model).id,
+            "model": (started.stand_in or model).id,
             "content": [],
             "stop_reason": None,
             "stop_sequence": None,

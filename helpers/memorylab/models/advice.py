@@ -34,10 +34,7 @@ FIXES = {
 }
 UNREACHED = "The model's server did not answer. Check your connection and MEMORYLAB_URL, then try again."
 if IN_BROWSER:  # the site chooses the server, and the page asks for the key
-    FIXES[401] = (
-        "The class server wants its key. Press “Class key” at the top of the page, then run the lesson's "
-        "cells again from the first."
-    )
+    FIXES[401] = "The class server wants its key. Press “Class key” at the top of the page, then try again."
     UNREACHED = (
         "The class server did not answer. Check your connection, or tell your teacher: the server must be "
         "running, and must allow this site and the SDK's headers (CORS), as llama-server does and Ollama "

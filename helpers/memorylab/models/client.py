@@ -1,8 +1,9 @@
 """`connect()` and `connect_async()`: the only place that makes a client."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import anthropic
@@ -23,9 +24,9 @@ from memorylab.base.settings import (
     replay_mode,
     setting,
 )
-from memorylab.local import prompt
+from memorylab.local import in_page, prompt
 from memorylab.local.async_transport import AsyncLocalTransport
-from memorylab.local.catalog import LOCAL_WINDOW, LONGEST_WINDOW, find_model
+from memorylab.local.catalog import DEFAULT_MODEL, LOCAL_WINDOW, LONGEST_WINDOW, find_model
 from memorylab.local.transport import LocalTransport
 from memorylab.models import advice, remote
 from memorylab.models.backend import ANTHROPIC_URL, Backend, chosen_backend, host_of, is_anthropics
@@ -58,7 +59,9 @@ def is_local(client: anthropic.Anthropic | anthropic.AsyncAnthropic) -> bool:
 def warm_up(client: anthropic.Anthropic, request: Mapping[str, Any]) -> None:
     """Someone has begun to type: load a downloaded model, and read the chat so far. Returns at once."""
     model = find_model(request.get("model"))
-    if model and is_local(client) and replay_mode() != "only" and model.converted_folder.exists():
+    if IN_BROWSER:
+        in_page.warm_up()
+    elif model and is_local(client) and replay_mode() != "only" and model.converted_folder.exists():
         from memorylab.local.engine import host
 
         host.warm_up(model)
@@ -78,6 +81,8 @@ def _connect(sdk: type[Client], window: int | None) -> tuple[Client, str]:
     backend = chosen_backend()
     if backend.kind == "local":
         return wire.attach(_local(sdk, window or LOCAL_WINDOW)), backend.model
+    if IN_BROWSER and backend.kind == "server":  # recordings answer first, so the lessons' prose stays true
+        return wire.attach(_local(sdk, window or LOCAL_WINDOW, partial(_pass_on, backend))), DEFAULT_MODEL.id
     client = _claude(sdk, backend) if backend.kind == "claude" else _server(sdk, backend)
     file = env_file()
     if file and file.parent not in own_folders() and ROUTING & read_env_file().values.keys() - {*os.environ}:
@@ -86,13 +91,15 @@ def _connect(sdk: type[Client], window: int | None) -> tuple[Client, str]:
     return wire.attach(limited), backend.model
 
 
-def _local(sdk: type[Client], window: int) -> Client:
+def _local(
+    sdk: type[Client], window: int, elsewhere: Callable[[Any], httpx2.Response] | None = None
+) -> Client:
     replay_mode()  # a mistyped setting should fail here, not in the middle of a lesson
     if window > LONGEST_WINDOW:
         raise BadInput(
             f"The local model reads at most {LONGEST_WINDOW:,} tokens, not {window:,}. Use a smaller window."
         )
-    transport = LocalTransport(window)
+    transport = LocalTransport(window, elsewhere)
     http: Any = (
         httpx2.Client(transport=transport, trust_env=False)
         if sdk is anthropic.Anthropic
@@ -135,6 +142,13 @@ def _server(sdk: type[Client], backend: Backend) -> Client:
     # Some servers read x-api-key and others a bearer token.
     headers = _without_custom_headers() | {"X-Api-Key": key, "Authorization": f"Bearer {key}"}
     return sdk(api_key=key, base_url=backend.url, default_headers=headers, **_guards(sdk, Estimator()))
+
+
+def _pass_on(backend: Backend, body: dict[str, Any]) -> httpx2.Response:
+    """With a new client each time, so that a class key works as soon as it is typed."""
+    server, streamed = _server(anthropic.Anthropic, backend), bool(body.get("stream"))
+    asked = body | {"model": backend.model}
+    return server.post("/v1/messages", body=asked, cast_to=httpx2.Response, stream=streamed)
 
 
 def _without_custom_headers() -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import anthropic
 
 from memorylab import wire
-from memorylab.base.errors import DownloadNeeded, NoLiveModel, NotRecorded, Stopped
+from memorylab.base.errors import DownloadNeeded, MemoryLabError, NoLiveModel, NotRecorded, Stopped
 from memorylab.base.host import background
 from memorylab.base.progress import reporting_to
 from memorylab.base.stopping import stoppable_by
@@ -17,6 +17,11 @@ from memorylab.local.recordings import recorded_only
 from memorylab.models.advice import explain
 
 Job = Callable[[], None]
+
+
+class Declined(MemoryLabError):
+    def __init__(self) -> None:
+        super().__init__("Nothing was downloaded, and you can still see what would be sent.")
 
 
 class Setback(NamedTuple):
@@ -32,6 +37,8 @@ class Setback(NamedTuple):
 def setback(error: Exception) -> Setback:
     if isinstance(error, NoLiveModel):
         return Setback("plain", "No reply here.", explain(error))
+    if isinstance(error, Declined):
+        return Setback("plain", "No reply.", explain(error), "Ask again")
     if isinstance(error, DownloadNeeded):
         return Setback("ask", "Download the model?", explain(error), "Download it and continue", True)
     if isinstance(error, Stopped):
@@ -54,7 +61,7 @@ class Runner:
         self._changed, self._streamed = changed, streamed
         self.errors: dict[int, Exception] = {}  # how each key's last job failed
         self.text = self.progress = ""  # of the job in hand
-        self._lock = threading.RLock()  # in a browser, the work is done inside `start`
+        self._lock = threading.RLock()
         self._queue: deque[_Queued] = deque()
         self._thread: threading.Thread | None = None
         self._running = False

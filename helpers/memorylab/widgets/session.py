@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
-from memorylab.base.errors import BadInput, MemoryLabError
+from memorylab.base.errors import BadInput, MemoryLabError, Stopped
 from memorylab.base.text import well_formed
 from memorylab.memory import Fact, FactStore, looks_secret
 from memorylab.models.advice import explain
@@ -14,7 +14,7 @@ from memorylab.models.client import warm_up
 from memorylab.models.keys import without_keys
 from memorylab.views.lab.picture import Note, Picture, action, marked, note
 from memorylab.widgets.following import LONGEST_WORD
-from memorylab.widgets.runner import Runner, setback
+from memorylab.widgets.runner import Declined, Runner, setback
 from memorylab.widgets.saving import Saved
 
 Event = Mapping[str, Any]  # {"do": its name, and its arguments}
@@ -43,6 +43,7 @@ class Session(Generic[State]):
             "say": lambda text: self.say(_message(text)),
             "ask": self.ask,
             "download": lambda turn: self.ask(turn, may_download=True),
+            "decline": lambda turn: self.runner.errors.update({turn: Declined()}),
             "stop": self._stop,
             "pick": self._pick,
             "follow": lambda word: self.follow(_word(word)),
@@ -178,7 +179,9 @@ class Session(Generic[State]):
 
     def _stop(self) -> Note | None:
         self.runner.stop()
-        return None if self.runner.busy else note("plain", "It had already finished.")
+        # In a browser the page hears Stop before Python can.
+        heard = self.runner.busy or any(isinstance(error, Stopped) for error in self.runner.errors.values())
+        return None if heard else note("plain", "It had already finished.")
 
     def _pick(self, turn: int | None) -> None:
         self.picked = turn
@@ -195,8 +198,9 @@ def fact_picture(text: str, word: str, replaces: str = "") -> Picture:
 def setback_picture(error: Exception, turn: int) -> Picture:
     """What stands in for a reply that failed, with the button that tries again."""
     shown = setback(error)
-    again = action(shown.button, "download" if shown.downloads else "ask", turn=turn)
-    return {**note(shown.kind, shown.title, shown.text), "actions": [again] if shown.button else []}
+    events = {shown.button: "download", "Not now": "decline"} if shown.downloads else {shown.button: "ask"}
+    actions = [action(label, event, turn=turn) for label, event in events.items() if label]
+    return {**note(shown.kind, shown.title, shown.text), "actions": actions}
 
 
 def which_word(choices: Sequence[str]) -> Picture:

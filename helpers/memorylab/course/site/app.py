@@ -63,8 +63,10 @@ def set_up_app(site: Path, kernel: Mapping[str, Any], server: ClassServer | None
         "workspacesStorageDrivers": ["memoryStorageDriver"],
     }
     _write_json(site / "jupyter-lite.json", configuration)
-    for name in ("lab.js", "lab.css"):
+    for name in ("lab.js", "lab.css", "learners.js", "editions.js", "model.js"):
         shutil.copyfile(PAGE / name, site / "lab" / name)
+    worker = site / "service-worker.js"
+    worker.write_bytes((PAGE / "isolate.js").read_bytes() + worker.read_bytes())
     host = html.escape(host_of(server.url)) if server else ""
     bar = (PAGE / "bar.html").read_text(encoding="utf-8").replace("$server", host)
     page = (site / "lab/index.html").read_text(encoding="utf-8")
@@ -72,6 +74,7 @@ def set_up_app(site: Path, kernel: Mapping[str, Any], server: ClassServer | None
         "<html>": '<html lang="en">',
         "<title>JupyterLite": "<title>Memory Lab",
         "Loading JupyterLite...": "A model knows only what is in this request. The lesson is on its way…",
+        "await import(": "await import('./learners.js'); await import(",  # which waits to know whose work
         "</body>": f"{bar}</body>",
     }.items():
         page = page.replace(old, new)

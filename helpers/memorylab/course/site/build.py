@@ -4,34 +4,55 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memorylab.base.progress import announce
+from memorylab.base.text import describe_size
 from memorylab.course.export import export
 from memorylab.course.lessons import learner_notebooks
 from memorylab.course.site import destination
 from memorylab.course.site.app import build_app, set_up_app
 from memorylab.course.site.front_page import front_page
 from memorylab.course.site.kernel import write_kernel
+from memorylab.course.site.model import write_model
 from memorylab.course.site.notebooks import for_the_browser
 from memorylab.course.site.parts import cached_parts
 from memorylab.course.site.server import ClassServer
+from memorylab.local import in_page
+from memorylab.models.backend import host_of
+
+RECORDED = "Replies to the lessons' own messages are a real model's, recorded."
+IN_PAGE = (
+    "Type words of your own, and the lab asks before it downloads a smaller model, {model} ({size}), which "
+    "then runs in this browser. Nothing that you type leaves it."
+)
+ON_SERVER = (
+    "Words of your own go to {model} on your class's server, {host}. If it needs a key, press “Class key” at "
+    "the top of a lesson."
+)
+NO_MODEL = (
+    "This site has no live model, so words of your own get no reply, but you see exactly what would be sent. "
+    "Nothing that you type leaves this browser."
+)
 
 
-def build_site(folder: Path, server: ClassServer | None = None, *, solutions: bool = True) -> None:
+def build_site(
+    folder: Path, server: ClassServer | None = None, *, solutions: bool = True, model: bool = True
+) -> None:
+    """A class server takes the place of the model."""
     destination.require_usable(folder)
     parts = cached_parts().resolve()
     announce("Building the site…")
-    notebooks = {
-        path.name: for_the_browser(path, solutions=solutions, has_server=bool(server))
-        for path in learner_notebooks()
-    }
-    settings = {
-        "MEMORYLAB_URL": server.url if server else "",
-        "MEMORYLAB_MODEL": server.model if server else "",
-    }
     with TemporaryDirectory() as scratch:
-        site = Path(scratch) / "site"
+        site, settings, live = Path(scratch) / "site", {"MEMORYLAB_URL": "", "MEMORYLAB_MODEL": ""}, NO_MODEL
+        if server:
+            settings = {"MEMORYLAB_URL": server.url, "MEMORYLAB_MODEL": server.model}
+            live = ON_SERVER.format(model=server.model, host=host_of(server.url))
+        elif model:
+            settings[in_page.SETTING] = "yes"
+            live = IN_PAGE.format(model=in_page.PAGE_MODEL.id, size=describe_size(write_model(site, parts)))
+        replies = f"{RECORDED} {live}"
+        notebooks = {path.name: for_the_browser(path, solutions, replies) for path in learner_notebooks()}
         build_app(site, parts, notebooks)
         set_up_app(site, write_kernel(site, parts, settings, solutions), server)
-        export(site / "read", solutions=solutions)
-        (site / "index.html").write_text(front_page(server), encoding="utf-8")
+        export(site / "read", solutions=solutions, runnable="../lab/index.html?path=")
+        (site / "index.html").write_text(front_page(replies), encoding="utf-8")
         (site / ".nojekyll").touch()  # or GitHub Pages would drop the files whose names begin with _
         destination.publish(site, folder)

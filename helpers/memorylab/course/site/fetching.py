@@ -43,7 +43,7 @@ def fetch_from_npm(folder: Path) -> None:
     folder.mkdir(parents=True)
     listed = run(
         [program("npm"), "pack", "--json", "--ignore-scripts", "--pack-destination", folder, *PINS["npm"]],
-        "npm could not fetch Pyodide and the tokenizer. Check that it can reach its registry",
+        "npm could not fetch Pyodide, the tokenizer and wllama. Check that it can reach its registry",
     )
     for package in json.loads(listed):
         with tarfile.open(folder / package["filename"]) as archive:

@@ -1,32 +1,28 @@
-"""The lessons as the site gives them: with a line about the browser, and with what cannot run already run."""
+"""The lessons as the site gives them: in the browser's own words, and with what cannot run already run."""
 
 import html
 import json
 from pathlib import Path
 from typing import Any
 
-from memorylab.course.lessons import learner_copy, lessons, read_lesson
+from memorylab.course.lessons import learner_copy, read_lesson
 from memorylab.views.notebook_page import cell_markup
 
 Cell = dict[str, Any]
 
 KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
-RECORDED = (
-    "**In a browser, replies are recorded.** Your own words get no reply, but you still see what would be "
-    "sent. A live reply, a download or a terminal needs Memory Lab installed on a computer."
-)
-LIVE = (
-    "**On this site, every reply is live, from your class's server,** so none is recorded and nothing is "
-    "downloaded. A terminal needs Memory Lab installed on a computer."
-)
 
 
-def for_the_browser(path: Path, *, solutions: bool, has_server: bool) -> str:
-    notebook = learner_copy(path, solutions)
+def for_the_browser(path: Path, solutions: bool, replies: str) -> str:
+    """A cell's `browser` metadata is prose to show in its place. There, $replies says who answers."""
+    notebook, cells = learner_copy(path, solutions), []
     saved = {cell["id"]: cell for cell in read_lesson(path)["cells"]}
-    cells = [_already_run(saved[cell["id"]]) if needs(cell) else cell for cell in notebook["cells"]]
-    if path in lessons():
-        cells.insert(0, _prose("in-a-browser", f"> {LIVE if has_server else RECORDED}"))
+    for cell in notebook["cells"]:
+        instead = cell["metadata"].get("memorylab", {}).get("browser")
+        if instead:
+            cells.append(_prose(cell["id"], instead.replace("$replies", html.escape(replies, quote=False))))
+        elif instead is None:
+            cells.append(_already_run(saved[cell["id"]]) if needs(cell) else cell)
     notebook |= {"cells": cells, "metadata": notebook["metadata"] | {"kernelspec": KERNEL}}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 

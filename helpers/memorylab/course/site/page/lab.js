@@ -1,22 +1,32 @@
 // What the course adds to JupyterLite's page.
 
+import { freshCopy, standing } from "./editions.js";
+import { offerChange } from "./learners.js";
+import { serveTheModel, stopTheModel } from "./model.js";
+
 const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
 const NARROW = "(max-width: 1000px)";
 const SLOW_MS = 120_000;
+const STUCK_MS = 2000;
 const MOST_LESSONS = 2;
 const SAYINGS = {
   starting: "Python is starting. Read on: a cell that you run will wait for it.",
   slow: "Python is still starting. If your connection dropped, reload the page.",
   ready: "Run a cell with Shift+Enter, or with ▶ in the toolbar.",
+  older: "There is a newer version of this lesson. “Fresh copy” gets it, and backs yours up first.",
+  stuck: "A browser cannot interrupt this cell. Restart Python: your notebook and chats are safe.",
   crowded: "Each open lesson takes memory. Close the tabs of those that you have finished: they are saved.",
   unsaved: "Chats and facts will not be kept: this page needs https, and an ordinary window.",
   bypassed: "Python cannot reach your files after a forced reload. Reload the page in the ordinary way.",
   dead: "Python could not start. Check your connection, then reload the page.",
 };
 
-const bar = document.getElementById("ml-bar");
+const element = (id) => document.getElementById(id);
+const bar = element("ml-bar");
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 const documents = (app) => [...app.shell.widgets("main")].filter((one) => one.context);
+const onShow = (app) => documents(app).find((one) => one.isVisible);
+const interrupted = new WeakMap(); // when ■ was pressed, for each kernel that is still busy
 
 // As course/lessons.py does. A live view would reopen as "model not found", and its twin is kept beside it.
 function keepTwinsOnly(contents) {
@@ -47,9 +57,9 @@ async function prepareForReload(app) {
 }
 
 function offerClassKey(contents) {
-  const dialog = document.getElementById("ml-key");
+  const dialog = element("ml-key");
   const box = dialog.querySelector("input");
-  const button = document.getElementById("ml-key-button");
+  const button = element("ml-key-button");
   button.hidden = false;
   button.addEventListener("click", () => {
     dialog.returnValue = "";
@@ -73,34 +83,72 @@ async function troubleWithFiles() {
 
 async function reportOnPython(app) {
   const started = new WeakSet();
-  const status = document.getElementById("ml-status");
+  const status = element("ml-status");
   let trouble = "";
   let lastReady = Date.now();
   troubleWithFiles().then((found) => (trouble = found));
   for (; ; await pause(250)) {
-    const session = documents(app).find((one) => one.isVisible)?.sessionContext;
+    const { sessionContext: session, context } = onShow(app) ?? {};
     const kernel = session?.session?.kernel;
     if (kernel?.status === "idle") started.add(kernel);
     if (/starting|unknown/.test(kernel?.status)) started.delete(kernel);
     const waiting = kernel ? !started.has(kernel) : session && !session.isReady;
     if (!waiting) lastReady = Date.now();
-    const settled = [...app.serviceManager.sessions.running()].length > MOST_LESSONS ? "crowded" : "ready";
+    if (kernel?.status !== "busy") interrupted.delete(kernel);
+    const crowded = [...app.serviceManager.sessions.running()].length > MOST_LESSONS;
+    const settled = standing(context) === "older" ? "older" : crowded ? "crowded" : "ready";
     const progress = Date.now() - lastReady > SLOW_MS ? "slow" : waiting ? "starting" : settled;
-    const state = trouble || (kernel?.status === "dead" ? "dead" : progress);
+    const stuck = Date.now() - interrupted.get(kernel) > STUCK_MS && "stuck";
+    const state = stuck || trouble || (kernel?.status === "dead" ? "dead" : progress);
+    element("ml-restart").hidden = !stuck;
+    element("ml-fresh").hidden = !standing(context);
     bar.dataset.state = state;
     if (status.textContent !== SAYINGS[state]) status.textContent = SAYINGS[state];
   }
+}
+
+// ■ stops the model. It cannot reach Python's own loops, so the bar then offers a restart.
+function hearInterrupts(app) {
+  app.commands.commandExecuted.connect((_, { id }) => {
+    const kernel = onShow(app)?.sessionContext?.session?.kernel;
+    if (!id.includes("interrupt") || !kernel) return;
+    interrupted.set(kernel, Date.now());
+    stopTheModel();
+  });
+  element("ml-restart").addEventListener("click", () => onShow(app).sessionContext.restartKernel());
+}
+
+async function replaceLesson(app) {
+  if (!window.confirm("Start this lesson afresh? Your version is backed up, and your chats and progress stay.")) return;
+  const told = (message, type) => app.commands.execute("apputils:notify", { message, type, options: { autoClose: 10_000 } });
+  await freshCopy(onShow(app).context, app.serviceManager.contents).then(
+    (backup) => told(`Your version is in ${backup}`, "success"),
+    () => told("That could not be saved, so your copy was kept. Free some disk space, and try again.", "error"),
+  );
+}
+
+// JupyterLab opens its file browser at no fixed moment, and on a phone that leaves no room for the lesson.
+function keepFilesAside({ shell }) {
+  let wanted = false;
+  const arrange = () => wanted || shell.leftCollapsed || shell.collapseLeft();
+  const want = (files) => ((wanted = files) ? shell.activateById("filebrowser") : arrange());
+  element("ml-files").addEventListener("click", () => want(shell.leftCollapsed));
+  shell.currentChanged.connect(() => want(false));
+  shell.layoutModified.connect(arrange);
+  for (const side of ["left", "right"]) if (shell.isSideTabBarVisible(side)) shell.toggleSideTabBarVisibility(side);
+  arrange();
+  bar.classList.add("ml-narrow");
 }
 
 while (!window.jupyterapp) await pause(20);
 const app = window.jupyterapp;
 keepTwinsOnly(app.serviceManager.contents);
 if (bar.dataset.server) offerClassKey(app.serviceManager.contents);
+offerChange(() => Promise.allSettled(documents(app).map(({ context }) => context.model.dirty && context.save())));
+element("ml-fresh").addEventListener("click", () => replaceLesson(app));
+hearInterrupts(app);
 reportOnPython(app);
 prepareForReload(app);
 await app.restored;
-if (matchMedia(NARROW).matches) {
-  while (!documents(app).some((one) => one.context.isReady)) await pause(100); // the file browser opens late
-  app.shell.collapseLeft();
-  app.shell.toggleSideTabBarVisibility("right");
-}
+serveTheModel(app);
+if (matchMedia(NARROW).matches) keepFilesAside(app);
