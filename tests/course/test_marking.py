@@ -19,13 +19,15 @@ from memorylab.course.marking import CONFIG, CONFIG_LINES
 PINS = Path(__file__).parents[2] / "constraints.txt"
 
 
-def test_each_exercise_gets_one_graded_cell_and_no_solution():
+def test_each_exercise_outside_deeper_gets_one_graded_cell_and_no_solution():
     assert main(["assignment", "all"]) == 0
     for path in lessons():
         source = nbformat.read(Path("source/all", path.name), 4)
         nbformat.validate(source)
         graded = [place for place, cell in enumerate(source.cells) if "nbgrader" in cell.metadata]
-        assert len(graded) == len(solutions(read_lesson(path)))
+        assert len(graded) == path.read_text(encoding="utf-8").partition("## Deeper")[0].count(
+            "<summary>Solution"
+        )
         for place in graded:
             assert source.cells[place - 1].source.strip().splitlines()[-1] in source.cells[place].source
         assert "<summary>Solution" not in nbformat.writes(source)

@@ -88,7 +88,8 @@ def begin(exercises: ModuleType) -> None:
 def _add_graded_cells(notebook: dict[str, Any], original: Path) -> None:
     """Each goes after the last cell that checks its exercise, or at the end if the learner removed that."""
     cells = notebook["cells"]
-    for call in CHECK.finditer("\n".join(outline(original).code)):
+    calls = CHECK.finditer("\n".join(outline(original).code))
+    for call in (call for call in calls if call[1] in outline(original).exercises):  # Deeper is optional
         name, grade_id = call[1], f"mark-{call[1]}"
         cells[:] = [
             cell for cell in cells if cell["metadata"].get("nbgrader", {}).get("grade_id") != grade_id

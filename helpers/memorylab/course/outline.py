@@ -53,5 +53,5 @@ def _questions_shown(cell: dict[str, Any]) -> list[str]:
 
 def lesson_of(name: str) -> str:
     """Where a prediction or an exercise is. A progress file may name one that has since been revised away."""
-    found = (one for one in outlines() if name in one.asked or name in one.exercises)
+    found = (one for one in outlines() if name in one.asked or name in CHECK.findall("\n".join(one.code)))
     return next((f"Lesson {one.number}" for one in found), "Older lesson")
