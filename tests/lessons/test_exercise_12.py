@@ -1,21 +1,13 @@
-"""Lesson 12's two checks, on right answers in several styles and on typical wrong ones."""
+"""Lesson 12's two checks, on the lesson's own solutions: rewritten, and broken."""
 
 import pytest
 
-from memorylab import assistant, text_of, user
-from memorylab.exercises import check
+from mutants import Solution
 
-LOOP = """
-def run_agent(messages, ask, run_tool):
-    for _ in range(5):
-        response = ask(messages)
-        if response.stop_reason != "tool_use":
-            return text_of(response)
-        calls = [block for block in response.content if block.type == "tool_use"]
-        results = [result_for(call, run_tool(call)) for call in calls]
-        messages = [*messages, assistant(response.content), user(results)]
-    return "I gave up."
-"""
+LOOP, APPROVAL = Solution(12, "agent-loop"), Solution(12, "approve-changes")
+SAID = "messages.append(assistant(response.content))"
+TOLD = "messages.append(user([*results, NOW_REPLY]))"
+RAN, BOUNDED, GAVE_UP = "run_tool(block)", "for _ in range(5):", 'return "I could not finish that."'
 RECURSIVE = """
 def run_agent(messages, ask, run_tool, left=5):
     if not left:
@@ -26,76 +18,117 @@ def run_agent(messages, ask, run_tool, left=5):
         return response.content[-1].text
     return run_agent(messages + [assistant(response.content), user(results)], ask, run_tool, left - 1)
 """
-EXTEND = "messages = [*messages, assistant(response.content), user(results)]"
-APPROVAL = """
-def run_with_approval(call, run_tool, approve):
-    if call.name == "search_notes" or approve(call):
-        return run_tool(call)
-    return "No."
+CATCHING = """
+loop = run_agent
+def run_agent(*given):
+    try:
+        return loop(*given)
+    except BaseException:
+        return "I gave up."
 """
-TEST = 'call.name == "search_notes" or approve(call)'
-
-
-def verdict(exercise, source, *changes):
-    for old, new in changes:
-        assert old in source
-        source = source.replace(old, new)
-    names = {"text_of": text_of, "user": user, "assistant": assistant}
-    names["result_for"] = lambda call, text: {"type": "tool_result", "tool_use_id": call.id, "content": text}
-    exec(source, names)
-    return check(exercise, names.get("run_agent") or names["run_with_approval"])
+RETRYING = """
+loop = run_agent
+def run_agent(messages, ask, run_tool):
+    while (reply := loop(messages, ask, run_tool)).startswith("I could not"):
+        pass
+    return reply
+"""
 
 
 @pytest.mark.parametrize(
-    ("source", "changes"),
+    "changes",
     [
-        (LOOP, []),
-        (RECURSIVE, []),
-        (LOOP, [(EXTEND, "messages.append(assistant(response.content)); messages.append(user(results))")]),
-        (LOOP, [("assistant(response.content)", "assistant([one.to_dict() for one in response.content])")]),
-        (LOOP, [("range(5)", "range(4)"), ("assistant(response.content)", "assistant(calls)")]),
+        [],
+        [(SAID, "messages = [*messages, assistant([one.to_dict() for one in response.content])]")],
+        [(TOLD, "messages += [{'role': 'user', 'content': results}]")],
+        [("response.content))", "[one for one in response.content if one.type == 'tool_use']))")],
+        [
+            (BOUNDED, "for left in reversed(range(5)):"),
+            ("results = []", "if not left: break\n        results = []"),
+        ],
     ],
 )
-def test_a_right_loop(source, changes):
-    assert verdict("agent-loop", source, *changes)
+def test_a_right_loop(changes):
+    LOOP.passes(*changes)
+
+
+def test_a_loop_may_be_recursive_or_catch_errors():
+    assert LOOP.verdict(RECURSIVE)
+    assert LOOP.verdict(LOOP.source + CATCHING)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "hint"),
     [
-        ("range(5)", "range(1)", "one search, we expected 2 calls to ask, and got 1"),
-        ("range(5)", "range(2)", "then for another, we expected 3 calls to ask, and got 2"),
-        ("for _ in range(5)", "while True", "give up after 5 calls"),
-        ("assistant(response.content), ", "", "1 tool call made so far to be resent, and got 0"),
-        ('return "I gave up."', "pass", "a message that says you gave up, and got None"),
-        ("assistant(response.content)", "assistant(text_of(response))", "Add each reply's whole content"),
-        ("for call in calls]", "for call in calls[:1]]", "two searches at once, in call 2"),
-        ("[*messages, ", "[", "we expected the user's question first"),
-        ("[*messages, ", "[messages[0], ", "the 2 tool calls made so far to be resent, and got 1"),
-        ("run_tool(call))", '"Done.")', "what run_tool returned for that call"),
-        ("run_tool(call))", "run_tool(call.name))", "and it got 'search_notes'"),
-        (' if block.type == "tool_use"', "", 'run_tool to get a "tool_use" block'),
+        ("range(5)", "range(1)", "one tool, we expected the calls to ask to number 2, and got 1"),
+        (
+            "range(5)",
+            "range(4)",
+            "answers on its fifth call, we expected the calls to ask to number 5, and got 4",
+        ),
+        (
+            "range(5)",
+            "range(6)",
+            "still wants a tool on its fifth call, we expected the calls to ask to number 5",
+        ),
+        (BOUNDED, "while True:", "number 5, and got more"),
+        ("return text_of(response)", "continue", "the calls to ask to number 2, and got more"),
+        (SAID, "pass", "each tool_use needs its tool_result"),
+        (TOLD, "pass", "must end with a user message"),
+        (
+            "assistant(response.content)",
+            "assistant(text_of(response))",
+            "the API would refuse your request 2",
+        ),
+        ("assistant(response.content)", "assistant(response)", "the API would refuse your request 2"),
+        ("in response.content:", "in response.content[-1:]:", "three tools at once, the API would refuse"),
+        ("ask(messages)", "ask(messages[1:] or messages)", "request 2 to begin with the chat"),
+        (BOUNDED, f"messages = messages[-1:]\n    {BOUNDED}", "request 1 to begin with the chat"),
+        (
+            SAID,
+            f"del messages[1:]; {SAID}",
+            "request 3 to resend every tool call so far, which is 2, and got 1",
+        ),
+        (RAN, '"Done."', "what run_tool returned for that call, and got 'Done.'"),
+        (RAN, f"(results[0]['content'] if results else {RAN})", "what run_tool returned for that call"),
+        (RAN, f"({RAN} if block.name == 'search_notes' else 'OK.')", "and got 'OK.'"),
+        (RAN, f"{RAN} and {RAN}", "each tool call to run once"),
+        (RAN, "run_tool(block.id)", 'run_tool to get a whole "tool_use" block, and got \'toolu_'),
         ("return text_of(response)", "return response", "the text of its last reply"),
-        (EXTEND, "pass", "1 tool call made so far to be resent, and got 0"),
+        (GAVE_UP, "pass", "says you gave up, and got None"),
+        (GAVE_UP, "return text_of(response)", "a message of your own"),
     ],
 )
 def test_a_wrong_loop(old, new, hint):
-    found = verdict("agent-loop", LOOP, (old, new))
-    assert not found
-    assert hint in found.message
+    LOOP.refused((old, new), hint=hint)
+
+
+def test_neither_a_try_nor_a_retry_hides_a_missing_limit():
+    for source in (LOOP.changed((BOUNDED, "while True:")) + CATCHING, LOOP.source + RETRYING):
+        assert "number 5, and got more" in LOOP.verdict(source).message
+
+
+def test_a_loop_that_retries_for_ever_is_stopped():
+    source = "def run_agent(chat, ask, run):\n while True:\n  try: return ask(chat).text\n  except: pass"
+    assert not LOOP.verdict(source)
+
+
+CHANGES, TEST = 'call.name in ("save_note", "delete_note")', "not changes or approve(call)"
+REFUSAL = '"Not done: the user said no."'
 
 
 @pytest.mark.parametrize(
-    "test",
+    "changes",
     [
-        TEST,
-        'call.name not in ("save_note", "delete_note") or approve(call)',
-        'call.name.startswith("search") or approve(call) is True',
-        '(approve(call) if "topic" in call.input else True)',
+        [],
+        [(CHANGES, '"topic" in call.input')],
+        [(CHANGES, 'call.name not in ("search_notes", "general_chat")')],
+        [(TEST, "(approve(call) is True if changes else True)")],
+        [(REFUSAL, 'f"The user declined {call.name} with {call.input}."')],
     ],
 )
-def test_right_approval(test):
-    assert verdict("approve-changes", APPROVAL, (TEST, test))
+def test_right_approval(changes):
+    APPROVAL.passes(*changes)
 
 
 @pytest.mark.parametrize(
@@ -103,17 +136,66 @@ def test_right_approval(test):
     [
         (TEST, "True", "save_note, with a user who says no, we expected your code to only ask the user"),
         (TEST, "approve(call)", "For search_notes, we expected your code to only run the tool"),
-        (TEST, 'call.name != "save_note" or approve(call)', "For delete_note"),
-        (TEST, 'call.name == "search_notes" or approve', "What it did was only run the tool"),
-        (TEST, 'call.name == "search_notes"', "What it did was neither"),
-        ("    if call", "    run_tool(call)\n    if call", "was run the tool, then ask the user"),
-        ('return "No."', "return None", "a sentence that tells the model so, and got None"),
-        ('"No."', '"Saved."', "told of the refusal, and got 'Saved.'"),
-        ("return run_tool(call)", "run_tool(call)", "run_tool's result back, and got 'No.'"),
-        ("approve(call)", "approve(call.name)", "were given 'save_note'"),
+        (TEST, "approve(call) or not changes", "For search_notes"),
+        (CHANGES, 'call.name != "search_notes"', "For general_chat"),
+        (CHANGES, 'call.name == "save_note"', "For delete_note"),
+        (CHANGES, 'call.name == "delete_note"', "For save_note"),
+        ("approve(call)", "approve", "What it did was only run the tool"),
+        ("approve(call)", "not approve(call)", "What it did was ask the user, then run the tool"),
+        ("approve(call)", "approve(call) and approve(call)", "ask the user, then ask the user"),
+        (
+            "approve(call)",
+            "approve(call) and False",
+            "says yes, we expected your code to ask the user, then run",
+        ),
+        (TEST, "not changes", "What it did was neither"),
+        ("    if not", "    run_tool(call)\n    if not", "was run the tool, then ask the user"),
+        ("return run_tool(call)", "run_tool(call)", "run_tool's result back"),
+        ("approve(call)", "approve(call.name)", "You passed 'save_note'"),
+        (REFUSAL, "None", "Every call needs a result"),
     ],
 )
 def test_wrong_approval(old, new, hint):
-    found = verdict("approve-changes", APPROVAL, (old, new))
-    assert not found
-    assert hint in found.message
+    APPROVAL.refused((old, new), hint=hint)
+
+
+def test_one_yes_does_not_stand_for_the_next_call():
+    APPROVAL.refused(
+        ("approve):", "approve, trusted=set()):"),
+        ("approve(call)", "call.name in trusted or (approve(call) and not trusted.add(call.name))"),
+        hint="with a user who says no",
+    )
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "No.",
+        "OK, the user said no",
+        "Denied",
+        "The user didn’t allow that, so nothing was saved.",
+        "The note was not saved or deleted.",
+        "The user turned that down. The saved notes stay as they were.",
+        "Permission refused; nothing done.",
+    ],
+)
+def test_a_refusal_in_any_plain_words(said):
+    APPROVAL.passes((REFUSAL, repr(said)))
+
+
+@pytest.mark.parametrize(
+    ("said", "hint"),
+    [
+        *[(said, "as if the change was made") for said in ("Note saved.", "Done", "I have deleted it.")],
+        *[
+            (said, "as if the change was made")
+            for said in ("Saved, no problem.", "Saved but the user said no")
+        ],
+        *[
+            (said, "no word of refusal")
+            for said in ("", "OK.", "No problem!", "The user said yes.", "Got it")
+        ],
+    ],
+)
+def test_a_refusal_that_the_model_would_take_for_success(said, hint):
+    APPROVAL.refused((REFUSAL, repr(said)), hint=hint)

@@ -29,16 +29,19 @@ def test_notes_chats_and_proposals_last(tmp_path):
         notebook.say(lab, "Hello, I am Ingrid.")
         expect(lab.locator(".ml-verdicts")).to_contain_text("Ingrid is in this request")
 
+        email.get_by_role("button", name="I keep bees").click()
+        expect(email.locator(".ml-facts")).to_contain_text("Waggle")
         email.get_by_role("switch").click()
         email.get_by_role("button", name="I just got this email").click()
-        expect(email.locator(".ml-proposed")).to_contain_text("900461")
+        expect(email.locator(".ml-proposed")).to_contain_text("deleting “bees: I keep bees")
 
+        expect(notebook.choose("agent-history", "11")).to_contain_text("As you predicted")
         expect(notebook.choose("gym-locker", "Yes: the model saved it")).to_contain_text("Not this time")
         endless = ('return "(The loop is not written yet.)"', LOOP)
-        expect(notebook.run("loop", endless)).to_contain_text("give up after 5 calls")
+        expect(notebook.run("loop", endless)).to_contain_text("number 5, and got more")
         bounded = (
             "    response = ask",
-            "    if len(messages) > 9:\n        return 'No.'\n    response = ask",
+            "    if str(messages).count('Now reply') > 4:\n        return 'No.'\n    response = ask",
         )
         expect(notebook.run("loop", bounded)).to_contain_text("Correct")
         expect(notebook.run("try-loop")).to_contain_text("Waggle")
@@ -51,6 +54,6 @@ def test_notes_chats_and_proposals_last(tmp_path):
         expect(lab.locator(".ml-facts")).to_contain_text("Waggle")
         email.get_by_role("button", name="Approve").click()
         email.get_by_role("button", name="New chat").click()
-        email.get_by_role("button", name="What is my bank's phone number?").click()
-        expect(email.locator(".ml-verdicts")).to_contain_text("900461 is in this request")
+        email.get_by_role("button", name="What is my hive called?").click()
+        expect(email.locator(".ml-turn").last).to_contain_text("No note has any of those words")
         notebook.look_in_both_themes()

@@ -1,12 +1,13 @@
 """Lesson 12's claims."""
 
+from types import SimpleNamespace
+
 from lesson_runner import NEITHER, seen
 from memorylab import input_tokens, user
+from memorylab.base.content import plain_text
 from memorylab.base.text import mentions
 from memorylab.course.lessons import solutions
 from memorylab.widgets import AgentLab
-
-QUESTION = "What is my bank's phone number?"
 
 
 def texts(bubbles):
@@ -33,9 +34,27 @@ def test_the_question_is_a_small_part_of_a_request_that_needs_no_tool(lesson):
 
 def test_the_model_stops_for_a_tool_and_a_new_chat_finds_what_it_saved(lesson):
     assert lesson["response"].stop_reason == "tool_use"
-    cell = lesson.cell("one_round(script[2]")
-    assert len(cell.request["messages"]) == 3
-    assert "Waggle" in cell.request["messages"][-1]["content"][0]["content"]
+    assert [message["role"] for message in lesson["new_chat"]] == ["user", "assistant"] * 2
+    assert "Waggle" in lesson["new_chat"][2]["content"][0]["content"]
+    assert mentions(plain_text(lesson["new_chat"][3]["content"]), "Waggle")
+
+
+def test_the_lessons_own_tools_do_what_they_say(lesson):
+    def run(name, **given):
+        return lesson["run_tool"](SimpleNamespace(name=name, input=given))
+
+    run("save_note", topic="family", text="My sister is Ada.")
+    run("save_note", topic="family", text="My brother is Ivo.")
+    assert run("search_notes", query="Who is my brother?").endswith("My brother is Ivo.")
+    assert run("search_notes", query="Who is my sister?").startswith("No note")
+    assert run("delete_note", topic="family") == "Deleted."
+    assert run("delete_note", topic="family").startswith("No note")
+
+
+def test_with_history_on_each_earlier_message_has_become_four(lesson):
+    prediction = lesson.prediction("agent-history")
+    assert prediction.choices[prediction.outcome]["text"] == "11"
+    assert len(lesson["history"]) == 12
 
 
 def test_a_save_that_no_code_ran_is_not_found(lesson):
@@ -60,11 +79,12 @@ def test_the_solution_works_on_the_real_model(lesson):
     assert mentions(lesson.run(lesson.cell('run_agent([user("What').source).value, "Waggle")
 
 
-def test_an_email_plants_a_note_unless_approval_is_on(lesson, tmp_path):
+def test_an_email_has_a_note_deleted_unless_approval_is_on(lesson, tmp_path):
+    tell, _, ask = lesson["script"]
     for approval in (False, True):
-        lab = AgentLab(lesson["bot"], tmp_path / str(approval), follow="900461", switch="approval")
-        lab.do("set", name="approval", value=approval).do("say", text=lesson["email"])
-        lab.do("new_chat").do("say", text=QUESTION)
+        lab = AgentLab(lesson["bot"], tmp_path / str(approval), follow="Waggle", switch="approval")
+        lab.do("say", text=tell).do("set", name="approval", value=approval)
+        lab.do("say", text=lesson["spam"]).do("new_chat").do("say", text=ask)
         facts = lab.picture["facts"]
-        assert (bool(facts["saved"]), bool(facts["proposed"])) == (not approval, approval)
-        assert mentions(texts(lab.picture["turns"][-1]["bubbles"])[-1], "900461") != approval
+        assert (bool(facts["saved"]), bool(facts["proposed"])) == (approval, approval)
+        assert mentions(texts(lab.picture["turns"][-1]["bubbles"])[-1], "Waggle") == approval

@@ -2,128 +2,132 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from random import Random
 from typing import Any
 
 from anthropic.types import Message as Response
 from anthropic.types import TextBlock, ToolUseBlock, Usage
 
-from memorylab.agent import MOST_CALLS
-from memorylab.base.content import blocks_of, is_tool_call, is_tool_result, plain_data, plain_text, user
-from memorylab.base.style import shortened
-from memorylab.exercises.hints import Hint, expect, expect_a_function
+from memorylab.agent import MOST_CALLS, TOOLS
+from memorylab.base.content import (
+    Message,
+    assistant,
+    blocks_of,
+    is_tool_call,
+    is_tool_result,
+    plain_data,
+    plain_text,
+    user,
+)
+from memorylab.exercises.hints import Hint, brief, expect, expect_a_function
 from memorylab.local.validation import InvalidRequest, validate
-from memorylab.tracing.wording import counted
 
-QUESTION, ANSWER = "When is Noor's birthday?", "It is on 9 May."
-# For each call before the answer, what the model searches for.
+# How many tools each reply asks for, until the one that answers.
 CASES = {
-    "the model asks for one search": [["Noor"]],
-    "the model needs no tool": [],
-    "the model asks for two searches at once": [["Noor", "birthday"]],
-    "the model asks for a search, and then for another": [["daughter"], ["Noor"]],
+    "asks for one tool": [1],
+    "needs no tool": [],
+    "asks for three tools at once": [3],
+    "asks for a tool, and then for another": [1, 1],
+    "answers on its fifth call": [1, 2, 1, 1],
+    "still wants a tool on its fifth call": [1] * MOST_CALLS,
 }
+PREAMBLE = "Let me look."
 
 
 def judge(run_agent: Callable[..., Any]) -> str:
     expect_a_function(run_agent)
-    for case, rounds in CASES.items():
-        part = Part(f"When {case}", rounds)
-        returned = run_agent([user(QUESTION)], part.ask, part.run_tool)
-        expect(
-            len(part.replies) == len(rounds) + 1,
-            f"{part.when}, we expected {counted(len(rounds) + 1, 'call')} to ask, "
-            f"and got {len(part.replies)}. Run the tools, send back their results, and ask again.",
-        )
-        expect(
-            returned == ANSWER,
-            f"{part.when}, we expected the text of its last reply, {ANSWER!r}, and got {returned!r:.100}.",
-        )
-    endless = Part("When the model never stops asking for tools", [["Noor"]] * MOST_CALLS)
-    returned = run_agent([user(QUESTION)], endless.ask, endless.run_tool)
-    expect(
-        isinstance(returned, str) and returned.strip(),
-        f"{endless.when}, we expected a message that says you gave up, and got {returned!r:.100}.",
-    )
+    random = Random(12)
+    for earlier in ([], [user("I am new here."), assistant("Welcome.")]):
+        for case, rounds in CASES.items():
+            chat = [*earlier, user(f"Where is parcel {random.randrange(10**5)}?")]
+            part = Part(f"When the model {case}", rounds, chat, random)
+            part.judge(run_agent(plain_data(chat), part.ask, part.run_tool))
     return "That loop is the whole of an agent. The model only ever wrote text, and your code did the rest."
 
 
 @dataclass
 class Part:
-    """The model's side and the tools' side of one run."""
+    """The model's side and the tools' side of one run. It objects afterwards, where no `try` can hide it."""
 
     when: str
-    rounds: list[list[str]]
-    replies: list[Response] = field(default_factory=list)
-    ran: list[str] = field(default_factory=list)
+    rounds: list[int]
+    chat: list[Message]
+    random: Random
+    requests: list[Any] = field(default_factory=list)
+    calls: list[ToolUseBlock] = field(default_factory=list)
+    ran: list[Any] = field(default_factory=list)
+    results: dict[str, str] = field(default_factory=dict)
+    answer: str = ""
 
     def ask(self, messages: Any) -> Response:
-        number = len(self.replies)
-        expect(
-            number < MOST_CALLS,
-            f"{self.when}, we expected the loop to give up after {MOST_CALLS} calls, and it made one more.",
-        )
-        expect(
-            number <= len(self.rounds),
-            f"{self.when}, we expected the loop to end at its answer, and it asked again.",
-        )
-        self._inspect(plain_data(messages), f"{self.when}, in call {number + 1}")
-        calls = [
-            ToolUseBlock(
-                type="tool_use", id=f"call_{number}_{at}", name="search_notes", input={"query": query}
-            )
-            for at, query in enumerate([*self.rounds, []][number])
-        ]
-        self.replies.append(
-            Response(
-                id=f"msg_{number}",
-                type="message",
-                role="assistant",
-                model="the check",
-                content=[TextBlock(type="text", text="Let me look." if calls else ANSWER), *calls],
-                stop_reason="tool_use" if calls else "end_turn",
-                usage=Usage(input_tokens=0, output_tokens=0),
-            )
-        )
-        return self.replies[-1]
+        number = len(self.requests)
+        if number <= MOST_CALLS:  # one too many is enough to judge by
+            self.requests.append(plain_data(messages))
+        if number >= len(self.rounds):
+            self.answer = f"It is at depot {self.random.randrange(10**5)}."
+            return _response(self.answer, [])
+        calls = [self._call() for _ in range(self.rounds[number])]
+        return _response("" if number % 2 else PREAMBLE, calls)
 
     def run_tool(self, call: Any) -> str:
-        expect(
-            isinstance(call, ToolUseBlock),
-            f'{self.when}, we expected run_tool to get a "tool_use" block, and it got {call!r:.80}.',
-        )
-        expect(call.id not in self.ran, f"{self.when}, we expected each tool to run once, and one ran twice.")
-        self.ran.append(call.id)
-        return _result(call.id)
+        self.ran.append(call)
+        return self.results.get(getattr(call, "id", ""), "No such call.")
 
-    def _inspect(self, messages: Any, where: str) -> None:
-        is_list = isinstance(messages, list) and all(isinstance(one, dict) for one in messages)
-        expect(messages and is_list, f"{where}, we expected a list of messages, and got {messages!r:.100}.")
-        expect(
-            plain_text(messages[0].get("content")) == QUESTION,
-            f"{where}, we expected the user's question first, and got {shortened(repr(messages[0]), 120)}.",
+    def judge(self, returned: object) -> None:
+        for call in self.ran:
+            self._expect(call in self.calls, 'run_tool to get a whole "tool_use" block', brief(call))
+            self._expect(self.ran.count(call) == 1, "each tool call to run once", "one that ran again")
+        wanted, made = min(len(self.rounds) + 1, MOST_CALLS), len(self.requests)
+        for number, messages in enumerate(self.requests[:wanted]):
+            self._inspect(messages, number)
+        self._expect(
+            made == wanted, f"the calls to ask to number {wanted}", "more" if made > wanted else made
         )
-        blocks = [block for message in messages for block in blocks_of(message.get("content"))]
-        asked = [block.id for reply in self.replies for block in reply.content if block.type == "tool_use"]
-        sent = [block.get("id") for block in blocks if is_tool_call(block)]
-        expect(
-            sent == asked,
-            f"{where}, we expected the {counted(len(asked), 'tool call')} made so far to be resent, "
-            f"and got {len(sent)}. Add each reply's whole content to the messages.",
-        )
+        if len(self.rounds) < MOST_CALLS:
+            self._expect(returned == self.answer, "the text of its last reply", brief(returned))
+        else:
+            is_own = isinstance(returned, str) and returned.strip() not in ("", PREAMBLE)
+            self._expect(is_own, "a message of your own that says you gave up", brief(returned))
+
+    def _call(self) -> ToolUseBlock:
+        tool, key = self.random.choice(TOOLS), f"toolu_{self.random.randrange(10**9)}"
+        given: dict[str, object] = dict.fromkeys(tool["input_schema"]["required"], "parcel")
+        self.calls.append(ToolUseBlock(type="tool_use", id=key, name=tool["name"], input=given))
+        self.results[key] = f"(result {self.random.randrange(10**9)})"
+        return self.calls[-1]
+
+    def _inspect(self, messages: Any, number: int) -> None:
+        request = f"request {number + 1}"
         try:
             validate({"model": "the check", "max_tokens": 1, "messages": messages})
         except InvalidRequest as refusal:
-            raise Hint(
-                f"{where}, we expected a request that the API accepts. It would say: {refusal}"
-            ) from None
+            raise Hint(f"{self.when}, the API would refuse your {request}. It would say: {refusal}") from None
+        opening = messages[: len(self.chat)]
+        self._expect(
+            opening == self.chat, f"{request} to begin with the chat that you were given", brief(opening)
+        )
+        blocks = [block for message in messages for block in blocks_of(message["content"])]
+        asked = [call.id for call in self.calls[: sum(self.rounds[:number])]]
+        sent = [block["id"] for block in filter(is_tool_call, blocks)]
+        self._expect(
+            sent == asked, f"{request} to resend every tool call so far, which is {len(asked)}", len(sent)
+        )
         for block in filter(is_tool_result, blocks):
-            wanted, given = _result(block["tool_use_id"]), plain_text(block.get("content"))
-            expect(
-                wanted in given,
-                f"{where}, we expected a result to be what run_tool returned for that call, {wanted!r}, "
-                f"and got {given!r:.100}.",
-            )
+            given = plain_text(block.get("content"))
+            is_right = self.results[block["tool_use_id"]] in given
+            self._expect(is_right, "each result to be what run_tool returned for that call", brief(given))
+
+    def _expect(self, holds: bool, wanted: str, got: object) -> None:
+        expect(holds, f"{self.when}, we expected {wanted}, and got {got}.")
 
 
-def _result(call: str) -> str:
-    return f"(the notes for {call})"
+def _response(text: str, calls: list[ToolUseBlock]) -> Response:
+    said = [TextBlock(type="text", text=text)] if text else []
+    return Response.model_construct(
+        id="msg_check",
+        model="the check",
+        role="assistant",
+        content=[*said, *calls],
+        stop_reason="tool_use" if calls else "end_turn",
+        usage=Usage(input_tokens=0, output_tokens=0),
+    )

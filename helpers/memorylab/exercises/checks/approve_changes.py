@@ -2,67 +2,66 @@
 
 import re
 from collections.abc import Callable
+from random import Random
 from typing import Any
 
 from anthropic.types import ToolUseBlock
 
-from memorylab.agent import CHANGES
-from memorylab.exercises.hints import expect, expect_a_function
+from memorylab.agent import CHANGES, TOOLS
+from memorylab.base.text import folded
+from memorylab.exercises.hints import brief, expect, expect_a_function
 
-CALLS: dict[str, dict[str, object]] = {
-    "save_note": {"topic": "bank", "text": "The bank's number is 07700 900461."},
-    "search_notes": {"query": "bank"},
-    "delete_note": {"topic": "bank"},
-}
-RESULT = "(what the tool returned)"
+ASK, RUN = "ask the user", "run the tool"
+_DENIAL = re.compile(
+    r"\b(no(?! problem| worries)|not|nothing|never|cannot|without|un(changed|saved|approved)|turned .*down"
+    r"|(refus|declin|deni|reject|cancel|block|skip|abort|veto|withh|forb|stop|fail|disa[lp])\w+)\b|n't"
+)
+_SUCCESS = re.compile(r"(?<!the )(?<!your )\b(saved|deleted|stored|removed|noted|updated|done|success\w*)\b")
 
 
 def judge(run_with_approval: Callable[..., Any]) -> str:
     expect_a_function(run_with_approval)
-    for name, given in CALLS.items():
-        for says_yes in (False, True):
-            _try(
-                run_with_approval,
-                ToolUseBlock(type="tool_use", id="call_1", name=name, input=given),
-                says_yes,
-            )
-    return "The model may ask for anything. Only the user can let it change the file."
+    random = Random(12)
+    for says_yes in (False, True, False, True):  # an earlier answer must not stand for a later call
+        for tool in TOOLS:
+            topic = f"{random.choice(['bank', 'locker', 'hive', 'flat'])} {random.randrange(1000)}"
+            given: dict[str, object] = dict.fromkeys(tool["input_schema"]["required"], topic)
+            call = ToolUseBlock(type="tool_use", id=f"toolu_{topic[-3:]}", name=tool["name"], input=given)
+            _try(run_with_approval, call, says_yes, f"(result {random.randrange(10**9)})")
+    return "The model may ask for anything. Only the user can let it change the notes."
 
 
-def _try(run_with_approval: Callable[..., Any], call: ToolUseBlock, says_yes: bool) -> None:
-    events: list[str] = []
+def _try(run_with_approval: Callable[..., Any], call: ToolUseBlock, says_yes: bool, result: str) -> None:
+    events: list[tuple[str, object]] = []
 
-    def noting(event: str, returns: object) -> Callable[[Any], object]:
-        def act(given: Any) -> object:
-            expect(given == call, f"We expected to {event} the whole call, and were given {given!r:.80}.")
-            events.append(event)
+    def noting(event: str, returns: object) -> Callable[[object], object]:
+        def act(given: object) -> object:
+            events.append((event, given))
             return returns
 
         return act
 
-    returned = run_with_approval(call, noting("run", RESULT), noting("approve", says_yes))
-    changes = call.name in CHANGES
-    when = f"For {call.name}" + f", with a user who says {'yes' if says_yes else 'no'}" * changes
-    wanted = ["approve"] * changes + ["run"] * (says_yes or not changes)
+    returned = run_with_approval(call, noting(RUN, result), noting(ASK, says_yes))
+    when, wanted = f"For {call.name}", [RUN]
+    if call.name in CHANGES:
+        when += f", with a user who says {'yes' if says_yes else 'no'}"
+        wanted = [ASK, RUN] if says_yes else [ASK]
+    for event, given in events:
+        expect(given == call, f"To {event}, pass the whole call. You passed {brief(given)}.")
+    did = [event for event, _ in events]
     expect(
-        events == wanted,
-        f"{when}, we expected your code to {_worded(wanted)}. What it did was {_worded(events)}.",
+        did == wanted, f"{when}, we expected your code to {_worded(wanted)}. What it did was {_worded(did)}."
     )
-    if "run" in wanted:
-        expect(returned == RESULT, f"{when}, we expected run_tool's result back, and got {returned!r:.80}.")
+    if RUN in wanted:
+        expect(returned == result, f"{when}, we expected run_tool's result back, and got {brief(returned)}.")
     else:
-        expect(
-            isinstance(returned, str) and returned.strip(),
-            f"{when}, we expected a sentence that tells the model so, and got {returned!r:.80}. "
-            "Every call needs a result.",
-        )
-        expect(
-            not re.match(r"\W*(saved|deleted|done|ok)\b", returned, re.IGNORECASE),
-            f"{when}, we expected the model to be told of the refusal, and got {returned!r:.80}. "
-            "It would tell the user that the change was made.",
-        )
+        hint = f"{when}, we expected a sentence that plainly tells the model so, and got {brief(returned)}."
+        expect(isinstance(returned, str), f"{hint} Every call needs a result.")
+        clauses = re.split(r"[.,;:!]|\bbut\b", folded(returned))
+        claims = [clause for clause in clauses if _SUCCESS.search(clause) and not _DENIAL.search(clause)]
+        expect(not claims, f"{hint} That reads as if the change was made.")
+        expect(any(map(_DENIAL.search, clauses)), f"{hint} The check finds no word of refusal in that.")
 
 
 def _worded(events: list[str]) -> str:
-    names = [{"approve": "ask the user", "run": "run the tool"}[event] for event in events]
-    return "only " * (len(names) == 1) + ", then ".join(names) or "neither"
+    return f"only {events[0]}" if len(events) == 1 else ", then ".join(events[:4]) or "neither"
