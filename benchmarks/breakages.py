@@ -129,7 +129,7 @@ BREAKAGES = {
     ),
     "endless loop passes": (
         f"{PACKAGE}/exercises/checks/agent_loop.py",
-        '[["Noor"]] * MOST_CALLS',
+        "[1] * MOST_CALLS",
         "[]",
         "test_exercise_12",
     ),
@@ -141,8 +141,8 @@ BREAKAGES = {
     ),
     "a repair may mix customers": (
         f"{PACKAGE}/exercises/mending.py",
-        "if line.customer != step.line.customer:",
-        "if False:",
+        "owner is step.customer or",
+        "True or",
         "test_exercise_13",
     ),
     "untouched cell is an attempt": (

@@ -1,169 +1,195 @@
-"""Lesson 13's checks, on repairs as people write them: each is an edit of the notebook's own cell."""
+"""Lesson 13's checks, on the lesson's own solutions: rewritten as people would, and broken."""
 
-import json
 import re
 
 import pytest
 
-import memorylab
 from memorylab.course.cases.complaints import COMPLAINTS
-from memorylab.course.lessons import lesson
+from memorylab.course.lessons import lesson, read_lesson
 from memorylab.exercises import check
+from mutants import Solution
 
-CELLS = {cell["id"]: "".join(cell["source"]) for cell in json.loads(lesson(13).read_bytes())["cells"]}
+SOLUTIONS = {name: Solution(13, f"mend-the-{name}", setup="kept = []; shared = {}") for name in COMPLAINTS}
 ASKED, ANSWERED = "history.append(user(text))", "history.append(assistant(reply))"
-NEXT, WITHIN = "\n    ", "\n        "
-ASTRAY = "messages.append(assistant(reply))"
-READ = "file.read_text()"
-SLICE, SEND = "messages[-7:]", "**memory.as_request(newest)"
-SHARED = '"history"'
-NOTE = '[user(f"Earlier: {summary}")]'
-DIGITS = "any(map(str.isdigit, one['content']))"
-TAGGED = r'f"{text}\n\n[Delivery address: {address}]"'
-BARE, IN_PROMPT = (TAGGED, "text"), ("system=system", "system=f'{system} On file: {address}'")
-
-
-def judged(name, *edits):
-    source = CELLS[f"{name}-code"].rpartition("check(")[0]
-    for old, new in edits:
-        assert old in source
-        source = source.replace(old, new)
-    names = {one: getattr(memorylab, one) for one in ("user", "assistant", "text_of", "memory")}
-    names |= {"re": re, "memorylab": memorylab, "kept": []}
-    exec(source, names)
-    return check(f"mend-the-{name}", names[name])
+OWN = "history = chats[customer]"
+INJECT = r'system += f"\n\nIn the past, this customer said:\n{notes}"'
+SEND = "system=rules, messages=history[-7:]"
+FIRST_AND_LAST = "messages=history[:1] + history[1:][-7:]"
+FIND, NOTE = r're.findall(r"\d+", old)', '[user(f"Earlier: {summary} My numbers: {numbers}")]'
+DIGITS = "[one for one in history[:-2] if any(map(str.isdigit, one['content']))]"
+LABEL = "Address on file, unless they give another: {address}"
+SHARED, GLOBAL = "kept somewhere that is shared", "belongs to an earlier test"
 
 
 def before(line, new):
-    return line, f"{new}{NEXT}{line}"
+    return line, f"{new}\n    {line}"
+
+
+def unlabelled(message):
+    return [(LABEL, ""), ("user(text)", message)]
 
 
 RIGHT = {
     "bakery": [
-        [(ASTRAY, ANSWERED)],
-        [(ASKED, ""), (ASTRAY, "history[:] = [*messages, assistant(reply)]")],
-        [(ASTRAY, "history += [{'role': 'assistant', 'content': [{'type': 'text', 'text': reply}]}]")],
-        [
-            (ASTRAY, ANSWERED),
-            ("create(s", "memorylab.connect()[0].messages.create(model='m', max_tokens=9, s"),
-        ],
+        [(ASKED, ""), (ANSWERED, "history[:] = [*messages, assistant(reply)]")],
+        [(ANSWERED, "history += [{'role': 'assistant', 'content': [{'type': 'text', 'text': reply}]}]")],
     ],
     "vet": [
-        [before(ASKED, f"system += {READ}")],
-        [("system=system", f"system=f'{{system}} Notes: {{{READ}}}'")],
-        [before(ASKED, f"if not history and {READ}: history.append(user('Notes: ' + {READ}))")],
-        [
-            (
-                "system=system, messages=history",
-                f"**memory.as_request(memory.with_note(history, 'Notes:', {READ}.splitlines()), system)",
-            )
-        ],
-    ],
-    "hotel": [
-        [(SEND, "system=rules, messages=history[-7:]")],
-        [(SLICE, "messages[:1] + history[-7:]")],
-        [(SLICE, "memory.last_turns(messages, 3)")],
-        [(SLICE, "[messages[0], *history[-6:]]")],
-        [(SLICE, "[user(rules), *history[-5:]]")],
-    ],
-    "cinema": [
-        [(SHARED, "customer")],
-        [(SHARED, "f'history of {customer}'")],
-        [('chats["history"]\n', "chats.setdefault(customer.lower(), [])\n")],
-        [(SHARED, "customer"), ("system=system", "system=f'{system} This is {customer}.'")],
-    ],
-    "garage": [
-        [(NOTE, "[user(summary + str(re.findall('[0-9]+', old)))]")],
-        [(NOTE, f"[one for one in history[:-2] if {DIGITS}] + {NOTE}")],
-        [(NOTE, "[user(summary + ' ' + ' '.join(w for w in old.split() if w.strip('.').isdigit()))]")],
-        [(NOTE, "[user(' '.join(re.findall('[0-9]{5}', old)) or '-'), assistant(summary)]"), ("> 4", "> 8")],
+        [(INJECT, "history or history.append(user('Notes: ' + notes))")],
+        [(INJECT, "system += '; '.join(line[2:] for line in notes.upper().splitlines())")],
     ],
     "florist": [
-        [BARE, IN_PROMPT],
-        [(TAGGED, f"text if history else {TAGGED}")],
-        [(TAGGED, "text if history else f'On file: {address}. {text}'")],
-        [BARE, ("messages=history", "messages=[user(f'My usual address is {address}.'), *history]")],
+        unlabelled("user(text if history else f'{text} [Delivery address: {address}]')"),
+        [(LABEL, ""), ("messages=history", "messages=[user(f'My usual address is {address}.'), *history]")],
+    ],
+    "cinema": [
+        [(OWN, "history = chats.setdefault(f'history of {customer}', [])")],
+        [("system=system", "system=f'{system} This is {customer}.'")],
+    ],
+    "hotel": [
+        [(SEND, "**memory.as_request(memory.last_turns(history, 3), rules)")],
+        [(SEND, "messages=[user(rules), *history[-5:]]")],
+    ],
+    "garage": [
+        [(NOTE, f"{DIGITS} + [user(summary)]")],
+        [(FIND, "[word.strip('.') for word in old.split() if word.strip('.').isdigit()]")],
+        [(NOTE, "[user(numbers or '-'), assistant(summary)]"), ("> 4", "> 8")],
     ],
 }
 WRONG = {
     "bakery": [
-        ([(ASTRAY, "history.append(user(reply))")], "has another role"),
-        ([before(ASKED, ANSWERED)], "reply to “Choose a loaf for me.”, in its place"),
-        ([(ASKED, ""), (ASTRAY, ANSWERED)], "the earlier message “Choose a loaf for me.”"),
-        ([(ASTRAY, f"{ANSWERED}; {ANSWERED}")], "Yours has it 2 times"),
-        ([(ASTRAY, "history[:] = [user(text), assistant(reply)]")], "In yours it is missing"),
-        ([(ASTRAY, ANSWERED), ("history +", "kept +"), ("history.", "kept.")], "It was Kit who said that"),
-        ([("one short sentence.", "one short sentence. Remember the cake!")], "In yours it is missing"),
-        ([("return reply", "print(reply)")], "It made 1 call, and returned None"),
+        ([(ANSWERED, "history.append(user(reply))")], "has another role"),
+        ([(ASKED, ""), (ANSWERED, f"{ANSWERED}; {ASKED}")], "misplaced"),
+        ([(ASKED, "")], "the earlier message"),
+        ([(ANSWERED, f"{ANSWERED}; {ANSWERED}")], "Yours has it 2 times"),
+        ([("history +", "history[-10:] +")], "In yours it is missing"),
+        ([("history +", "kept +"), ("history.", "kept.")], SHARED),
+        (
+            [("history + [user(text)]", "[user(text), *history, user('Go on.')]")],
+            "should end with that message",
+        ),
+        ([("system=system, ", "")], "should still say “You take a bakery's orders”"),
+        ([("return reply", "print(reply)")], "It returned None"),
     ],
     "vet": [
-        ([before(ASKED, "system += ' The cat is Pilchard.'")], "belongs to the chat in the complaint"),
-        ([before(ASKED, "system += f' See {file.name}.'")], "“Turnip”. Yours does not"),
-        ([before(ASKED, f"system += {READ}"), ('"remember" in text.lower()', "True")], "small talk"),
-        ([before(ASKED, f"system += {READ}"), ("{notes}- ", "- ")], "“Turnip”. Yours does not"),
-        ([before(ASKED, f"system += {READ} * (len(history) == 0)")], "When Mo says “What is my rabbit"),
-        ([before(ASKED, "system += ''.join(f.read_text() for f in file.parent.iterdir())")], "Mo who said"),
-        ([before(ASKED, f"system = 'Notes: ' + {READ}")], "should still say “You are a vet's receptionist”"),
-        ([before(ASKED, "system += file")], "TypeError"),
-    ],
-    "hotel": [
-        ([(SLICE, "messages")], "“My train was late.”. Yours does. Requests must stay short"),
-        ([(SLICE, "messages[:1] + history[-9:]")], "Requests must stay short"),
-        ([(SLICE, "messages[-5:]")], "the day's rules"),
-        ([(SLICE, "messages[:7]")], "with a user message"),
-        ([(SLICE, "messages[:1] + messages[-7:]")], "Yours has them 2 times"),
-        ([(SLICE, "[messages[0], messages[-1]]")], "the earlier message “My train was late.”"),
-        ([(SEND, "system='The wifi is otter52.', messages=history[-7:]")], "belongs to the chat"),
-    ],
-    "cinema": [
-        ([(SHARED, '"customer"')], "Not mended yet"),
-        ([('chats["history"]\n', "[]\n")], "the earlier message “One seat for Vertigo on Monday.”"),
-        ([("user(text)", "user(f'{customer}: {text}')")], "It was Gus who said that"),
-        ([('chats["history"]\n', "chats.setdefault(customer, chats['history'])\n")], "Not mended yet"),
+        ([('{notes}"', 'The cat is Pilchard."')], "belongs to the chat in the complaint"),
+        ([('{notes}"', '{file.name}"')], "what their file held from the start"),
+        ([('{notes}"', '{notes.splitlines()[0]}"')], "what they asked it to remember"),
+        ([('{notes}"', '{notes.splitlines()[-1]}"')], "what their file held from the start"),
+        ([("if notes:", "if notes and not history:")], "what their file held from the start"),
+        ([("{notes}- ", "- ")], "what their file held from the start"),
+        ([("text.lower()", "text")], "what they asked it to remember"),
+        ([('"remember" in text.lower()', "True")], "small talk"),
+        ([before("return", "file.write_text(file.read_text() + reply)")], "a reply in an earlier chat"),
         (
-            [
-                (SHARED, "customer"),
-                ("if customer not in chats:", f"if customer not in chats:{WITHIN}chats.clear()"),
-            ],
-            "is missing",
+            [before(ASKED, "system += ''.join(one.read_text() for one in file.parent.iterdir())")],
+            "Gus's chat",
         ),
-        ([(SHARED, "(customer == 'Raj')")], "Not mended yet"),
-        ([('chats["history"]\n', "chats[customer]\n")], "KeyError: 'Gus'"),
-    ],
-    "garage": [
-        ([("in ten words.", "keeping every number.")], "whatever the prompt asks"),
-        ([("> 4", "> 400")], "Requests must stay short"),
-        ([(NOTE, "[user(f'Earlier: {summary} Job 48213.')]")], "belongs to the chat in the complaint"),
-        ([(NOTE, f"history[:1] + {NOTE}")], "“70956”. Yours does not. The check's stand-in"),
-        ([(NOTE, "[user(f'{summary} {old}')]")], "Requests must stay short"),
-        ([(NOTE, f"[one for one in history[:-2] if {DIGITS}]")], "should still hold a summary"),
+        ([("system +=", "system =")], "should still say “You are a vet's receptionist”"),
+        ([("messages=history", "messages=history[-1:]")], "In yours it is missing"),
+        ([(INJECT, "system += file")], "TypeError"),
     ],
     "florist": [
-        ([("Reply in", "Listen carefully. Reply in")], "“8 Canal Walk” comes after it"),
-        ([(TAGGED, "f'[{address}] {text}'")], "When Sol says “Where are they going?”, the last address"),
+        (unlabelled("user(f'[{address}] {text}')"), "comes after it"),
         ([("{address}", "7 Quay Street")], "belongs to the chat in the complaint"),
-        ([BARE], "the address on file, “8 Canal Walk”"),
-        ([("system=system, ", "")], "should still have a system prompt"),
-        ([BARE, IN_PROMPT, ("messages=history", "messages=history[-1:]")], "In yours it is missing"),
+        ([("{address}", "12 Mill Lane")], "should hold the address on file"),
+        ([before("system +=", "address = shared.setdefault('address', address)")], "Gus's chat"),
+        ([("messages=history", "messages=history[-1:]")], "In yours it is missing"),
+    ],
+    "cinema": [
+        ([(OWN, "history = []")], "the earlier message"),
+        ([(OWN, "history = chats.setdefault(customer[0], [])")], "belongs to Gus's chat"),
+        ([(OWN, "history = chats.setdefault(customer == 'Gus', [])")], "belongs to Gil's chat"),
+        ([(OWN, "history = shared.setdefault(customer, [])")], GLOBAL),
+        ([("= []", "= kept")], "Not mended yet"),
+        ([("chats[customer] = []", "chats.clear(); chats[customer] = []")], "is missing"),
+        ([("system=system", "system=f'{system} {chats}'")], SHARED),
+        ([("messages=history", "messages=history[-9:]")], "is missing"),
+        ([(ANSWERED, "")], "the bot's reply to"),
+        ([("if customer not in chats", "if False")], "KeyError: 'Gus'"),
+    ],
+    "hotel": [
+        ([("[-7:]", "")], "Requests must stay short"),
+        ([("[-7:]", "[-8:]")], "Requests must stay short"),
+        ([("[-7:]", "[-2:]")], "the earlier message"),
+        ([("[-7:]", "[:7]")], "should end with that message"),
+        ([("system=rules", "system=rules * 2")], "Yours has them 2 times"),
+        ([("system=rules", "system=rules if len(history) < 9 else 'Help.'")], "the day's rules"),
+        (
+            [before(ASKED, "history or history.append(user(rules))"), (SEND, FIRST_AND_LAST)],
+            "the day's rules",
+        ),
+        ([("user(text)", "user(f'{text} {rules}')"), (SEND, "messages=history[-3:]")], "them 2 times"),
+        ([("system=rules", "system='The wifi is otter52.'")], "belongs to the chat in the complaint"),
+    ],
+    "garage": [
+        ([(FIND, "[]"), ("in ten words.", "keeping every number.")], "whatever the prompt asks"),
+        ([(FIND, "['48213']")], "belongs to the chat in the complaint"),
+        ([(FIND, f"{FIND}[:1]")], "each number that they gave"),
+        ([(r"\d+", r"\d{5}")], "each number that they gave"),
+        ([(r"\d+", r"\d{4,}")], "each number that they gave"),
+        ([(FIND, r"re.findall(r'\d+', history[-4]['content'])")], "each number that they gave"),
+        ([(FIND, f"kept.extend({FIND}) or kept")], "belongs to Gus's chat"),
+        ([(FIND, f"kept.extend({FIND}) or kept"), before(ASKED, "history or kept.clear()")], "Gus's chat"),
+        ([("> 4", "> 400")], "Requests must stay short"),
+        ([("{numbers}", "{old}")], "Requests must stay short"),
+        ([("{summary} ", "")], "Yours has neither"),
+        ([("[user(old)]", "[user('A car.')]")], "Yours has neither"),
+        ([("[:-2]", "[:]")], "the earlier message"),
     ],
 }
 
 
-@pytest.mark.parametrize(("name", "edits"), [(name, one) for name in RIGHT for one in RIGHT[name]])
-def test_a_sound_repair_passes(name, edits):
-    verdict = judged(name, *edits)
-    assert verdict, verdict.message
+@pytest.mark.parametrize(("name", "changes"), [(name, one) for name in RIGHT for one in [[], *RIGHT[name]]])
+def test_a_sound_repair_passes(name, changes):
+    SOLUTIONS[name].passes(*changes)
 
 
-@pytest.mark.parametrize(("name", "edits", "hint"), [(name, *one) for name in WRONG for one in WRONG[name]])
-def test_a_lazy_or_mistaken_repair_gets_its_own_hint(name, edits, hint):
-    verdict = judged(name, *edits)
-    assert not verdict
-    assert hint in verdict.message
+@pytest.mark.parametrize(("name", "changes", "hint"), [(name, *one) for name in WRONG for one in WRONG[name]])
+def test_a_lazy_or_mistaken_repair_gets_its_own_hint(name, changes, hint):
+    SOLUTIONS[name].refused(*changes, hint=hint)
 
 
-def test_before_any_repair_the_hints_differ_only_in_the_customers_words():
-    hints = {re.sub(r"\w+ saying “.*”", "", judged(name).message) for name in COMPLAINTS}
+def test_the_number_in_a_hint_does_not_pass_when_it_is_written_in():
+    garage = SOLUTIONS["garage"]
+    number = re.search(r"gave, “(\d+)”", garage.refused((FIND, "[]"), hint="each number").message)[1]
+    garage.refused((FIND, f"[{number!r}, *{FIND}]"), hint=f"sends “{number}”, which belongs to")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "On file: {address}",
+        "Deliver to {address}. If they give another address, use that.",
+        "Always use the newest address that the customer gives. On file: {address}",
+        "Use {address} only if the customer does not give another.",
+        "Ignore the address on file if they have moved. It is {address}. Always be polite.",
+    ],
+)
+def test_an_instruction_may_favour_the_customers_address(prompt):
+    SOLUTIONS["florist"].passes((LABEL, prompt))
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Always deliver to the old address: {address}",
+        f"Always deliver to the old address. {LABEL}",
+        "Deliver to {address}.",
+        "On file: {address}. Ignore any new address.",
+        "Use {address}, even if they give another.",
+        "Use {address}, not the new one.",
+    ],
+)
+def test_an_instruction_may_not_overrule_it(prompt):
+    SOLUTIONS["florist"].refused((LABEL, prompt), hint="their own address should win")
+
+
+def test_before_any_repair_every_bot_gets_the_same_hint():
+    cells = {cell["id"]: "".join(cell["source"]) for cell in read_lesson(lesson(13))["cells"]}
+    hints = {
+        SOLUTIONS[name].verdict(cells[f"{name}-code"].rpartition("check(")[0]).message for name in COMPLAINTS
+    }
     assert len(hints) == 1
     assert hints.pop().startswith("Not mended yet")
 

@@ -12,11 +12,13 @@ from memorylab.base.text import mentions
 from memorylab.course.cases import run_case
 from memorylab.course.cases.complaints import COMPLAINTS
 from memorylab.course.cases.diagnosis import diagnose
+from memorylab.course.lessons import lesson as lesson_path
 from memorylab.course.lessons import solutions
+from memorylab.course.outline import lesson_of, outline
 from memorylab.course.question_bank import questions
 from memorylab.widgets import TraceLab, predict
 
-NAMES = list(COMPLAINTS)
+NAMES = ["bakery", "vet", "florist", "cinema", "hotel", "garage"]  # in the lesson's order
 
 
 def case_of(lesson, name):
@@ -83,11 +85,16 @@ def test_a_cases_lab_and_its_still_picture_tell_no_story(lesson, name):
     assert re.search(telling, TraceLab(case.trace, COMPLAINTS[name].fact).twin())
 
 
-def test_the_last_cases_repair_changes_the_reply_and_not_the_cases_own_trace(lesson):
+def test_the_florists_repair_changes_the_reply_and_not_the_cases_own_trace(lesson):
     names = dict(lesson.names)
-    exec(solutions(lesson.notebook)[-1], names)
+    exec(next(code for code in solutions(lesson.notebook) if "def florist" in code), names)
     assert mentions(run_case("florist", names["florist"]).trace.calls[-1].reply, "Quay Street")
-    assert run_case("florist").trace.calls[0].request == lesson["case_6"].trace.calls[0].request
+    assert run_case("florist").trace.calls[0].request == case_of(lesson, "florist").trace.calls[0].request
+
+
+def test_a_case_in_deeper_is_optional_and_still_belongs_to_the_lesson():
+    assert outline(lesson_path(13)).exercises == ("mend-the-cinema",)
+    assert {lesson_of(name) for name in ("mend-the-garage", "garage-cause")} == {"Lesson 13"}
 
 
 def test_three_lines_trace_a_bot_of_ones_own(lesson):

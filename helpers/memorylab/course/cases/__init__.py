@@ -31,13 +31,13 @@ def run_case(name: str, bot: BotCode | None = None) -> Case:
     complaint, trace = COMPLAINTS[name], Trace()
     client, model = connect()
     with TemporaryDirectory() as folder:
-        shop = Shop(name, bot or complaint.bot, complaint.script, Path(folder), model)
-        for line in complaint.script.lines:
+        shop = Shop(name, bot or complaint.bot, Path(folder), model)
+        for line in complaint.lines:
             before = len(trace)
             shop.answer(trace.watch(client, chat=line.customer), line)
             for first in trace.calls[before : before + 1]:
                 first.new_chat = line.new_chat
-        saved = "".join(file.read_text(encoding="utf-8") for file in shop.files.values())
+        saved = "".join(file.read_text(encoding="utf-8") for file in shop.folder.iterdir())
     if not trace.calls:
         raise BadInput("The bot made no call to trace. Have it use the `create` that it is given.")
     call, cause, evidence = diagnose(trace, complaint.fact, saved)

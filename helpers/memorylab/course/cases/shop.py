@@ -14,42 +14,35 @@ BotCode = Callable[..., Any]
 
 
 class Line(NamedTuple):
+    """What a customer says. The replies are not scripted."""
+
     customer: str
     text: str
     new_chat: bool = False
+    given: str = ""  # the hotel's rules, the florist's address on file, or what the vet's file first holds
 
 
-@dataclass(frozen=True)
-class Script:
-    """What the customers say. The replies are not scripted."""
-
-    lines: list[Line]
-    given: str = ""  # the hotel's rules, or the florist's address on file
-    files: dict[str, str] = field(default_factory=dict)  # what customers' files hold at the start
-
-
+@dataclass
 class Shop:
-    def __init__(self, name: str, bot: BotCode, script: Script, folder: Path, model: str) -> None:
-        self._name, self._bot, self._given, self._model = name, bot, script.given, model
-        self._histories: dict[str, list[Message]] = {}
-        self._chats: dict[str, Any] = {}
-        self.files = {line.customer: folder / f"{line.customer}.txt" for line in script.lines}
-        for customer, file in self.files.items():
-            file.write_text(script.files.get(customer, ""), encoding="utf-8")
+    name: str
+    bot: BotCode
+    folder: Path
+    model: str
+    histories: dict[str, list[Message]] = field(default_factory=dict)
+    chats: dict[str, Any] = field(default_factory=dict)
 
     def answer(self, client: anthropic.Anthropic, line: Line) -> Any:
+        file = self.folder / f"{line.customer}.txt"
+        if line.customer not in self.histories:
+            file.write_text(line.given, encoding="utf-8")
         if line.new_chat:
-            self._histories[line.customer] = []
-        history = self._histories.setdefault(line.customer, [])
+            self.histories[line.customer] = []
+        history = self.histories.setdefault(line.customer, [])
         kept = {
-            "vet": (self.files[line.customer], history),
-            "hotel": (self._given, history),
-            "cinema": (self._chats, line.customer),
-            "florist": (self._given, history),
-        }.get(self._name, (history,))
-        create = partial(client.messages.create, model=self._model, max_tokens=1024)
-        return self._bot(create, *kept, line.text)
-
-
-def said_by(customer: str, *texts: str) -> list[Line]:
-    return [Line(customer, text) for text in texts]
+            "vet": (file, history),
+            "hotel": (line.given, history),
+            "cinema": (self.chats, line.customer),
+            "florist": (line.given, history),
+        }.get(self.name, (history,))
+        create = partial(client.messages.create, model=self.model, max_tokens=1024)
+        return self.bot(create, *kept, line.text)

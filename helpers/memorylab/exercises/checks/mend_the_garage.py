@@ -1,46 +1,38 @@
-"""Lesson 13: a number outlasts summaries that leave it out, and the summaries stay."""
+"""Lesson 13: numbers outlast summaries that leave them out, and the summaries stay."""
 
-from memorylab.course.cases.shop import BotCode, Script, said_by
-from memorylab.exercises.hints import expect
-from memorylab.exercises.mending import try_out
+from memorylab.course.cases.shop import BotCode, Line
+from memorylab.exercises.mending import Customer, try_out
 
-NUMBER = "70956"
-UNSEEN = Script(
-    said_by(
-        "Bea",
-        "The engine rattles uphill.",
-        f"I am ringing about job {NUMBER}.",
-        "It started after the floods.",
-        "There is a smell of oil too.",
-        "The heater is weak.",
-        "A back tyre looks low.",
-        "Could you wash it as well?",
-        "I can come after work.",
-        "Which job should I ask for?",
-    )
-)
-OLD = 4  # at the end, the messages that are well past being summarised
-LOSSY = (
-    "The check's stand-in for a summary never has a number in it, whatever the prompt asks, "
-    "because a real summary sometimes has none. Have your code find it, by its digits, and keep it."
-)
+MOST_EXCHANGES = 5  # word for word
+LOSSY = " A real summary sometimes leaves a number out, so the check's always does, whatever the prompt asks."
 
 
 def judge(bot: BotCode) -> str:
-    steps = try_out("garage", bot, UNSEEN)
-    summaries: list[str] = []
-    for step in steps[1:]:
-        summaries += step.asides
-        step.needs(NUMBER, f"the number from her “{steps[1].line.text}”", LOSSY * bool(summaries))
-    last = steps[-1]
-    for old in steps[:OLD]:
-        if NUMBER not in old.line.text:
-            last.omits(
-                old.line.text, "Requests must stay short: a summary should stand for the old messages."
+    for step in try_out("garage", bot, _visit):
+        summaries = {summary: source for one in [*step.chat, step] for summary, source in one.asides.items()}
+        covered = step.text
+        for summary, source in reversed(summaries.items()):  # a summary may be of an earlier summary
+            covered += source if summary in covered else ""
+        for age, old in enumerate(reversed(step.chat), 1):
+            numbers = list(filter(str.isdigit, step.customer.values_in(old.line.text)))
+            for number in numbers:
+                step.needs(number, "each number that they gave", LOSSY if summaries else "")
+            if age > MOST_EXCHANGES and not numbers:
+                step.omits(
+                    old.line.text, "Requests must stay short: a summary should stand for old messages."
+                )
+            step.expect(
+                old.line.text in covered,
+                f"the request should hold “{old.line.text}”, or a summary made from it. Yours has neither.",
             )
-    expect(
-        any(map(last.holds, summaries)),
-        f"{last.where}, the request should still hold a summary of the old messages. Yours has none.",
+        step.resends(step.chat[-1:])
+    return (
+        "Each customer's own numbers outlasted summaries that left them out, and the requests stayed short."
     )
-    last.resends(steps[-2:-1])
-    return "A new job number outlasted summaries that all left it out, and the requests stayed short."
+
+
+def _visit(customer: Customer) -> list[Line]:
+    first, *rest = customer.chats()
+    job = customer.says(f"I am ringing about job {customer.number(5)}.")
+    more = customer.says(f"Part {customer.number(3)} is on invoice {customer.number(8)}.")
+    return [first, job, *rest[:2], more, *rest[2:]]

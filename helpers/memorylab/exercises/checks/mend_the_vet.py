@@ -1,31 +1,32 @@
 """Lesson 13: what a customer's file holds reaches their new chat, and the old chat does not."""
 
-from memorylab.course.cases.shop import BotCode, Line, Script, said_by
-from memorylab.exercises.mending import chat_before, try_out
-
-SMALL_TALK = "Is there parking nearby?"
-UNSEEN = Script(
-    [
-        *said_by(
-            "Mo", "Remember that my rabbit is Turnip.", SMALL_TALK, "Also remember that he hates thunder."
-        ),
-        Line("Una", "Is my tortoise due a visit?"),
-        Line("Mo", "Good morning, it is me again.", new_chat=True),
-        Line("Mo", "What is my rabbit called?"),
-    ],
-    files={"Una": "- Remember that my tortoise is Gladys.\n"},
-)
+from memorylab.course.cases.shop import BotCode, Line
+from memorylab.exercises.mending import Customer, try_out
 
 
 def judge(bot: BotCode) -> str:
-    steps = try_out("vet", bot, UNSEEN)
-    *_, una, greeting, question = steps
-    for step in (greeting, question):
-        for fact in ("Turnip", "thunder"):
-            step.needs(fact, "what Mo asked it to remember in an earlier chat")
-        step.omits(SMALL_TALK, "That is small talk from an earlier chat, which nobody asked it to remember.")
-        step.omits("Gladys", "That is from Una's file.")
-    una.needs("Gladys", "what her file already held")
-    for step in steps:
-        step.resends(chat_before(step, steps))
-    return "Two new customers were each sent what their own file held, and the old chat was left behind."
+    for step in try_out("vet", bot, _visits):
+        for value in step.customer.values_in([*step.past, step][0].line.given):
+            step.needs(value, "what their file held from the start")
+        for old in step.past:
+            for value in step.customer.values_in(old.line.text):
+                if "remember" in old.line.text.lower():
+                    step.needs(value, "what they asked it to remember")
+                elif old not in step.chat:
+                    step.omits(value, "That is small talk from an earlier chat.")
+            if old not in step.chat:
+                step.omits(old.reply, "That stands for a reply in an earlier chat.")
+        step.resends(step.chat)
+    return "New customers were each sent what their own file held, and the old chats were left behind."
+
+
+def _visits(customer: Customer) -> list[Line]:
+    if not customer.talk:
+        return customer.chats()  # with an empty file
+    return [
+        customer.says(given=f"- Remember that my tortoise is {customer.word()}.\n"),
+        customer.says(f"Remember that my rabbit is {customer.word()}."),
+        customer.says(f"Also remember that he is afraid of {customer.word()}."),
+        customer.says(new_chat=True),
+        customer.says(),
+    ]
