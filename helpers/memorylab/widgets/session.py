@@ -38,17 +38,8 @@ class Session(Generic[State]):
         self.redraw: Callable[[], None] = unwatched
         self.restream: Callable[[], None] = unwatched
         self.runner = Runner(self.changed, lambda: self.restream())
-        # Each may return a notice, and raises if it is refused.
-        self.events: dict[str, Callable[..., Note | None]] = {
-            "say": lambda text: self.say(_message(text)),
-            "ask": self.ask,
-            "download": lambda turn: self.ask(turn, may_download=True),
-            "decline": lambda turn: self.runner.errors.update({turn: Declined()}),
-            "stop": self._stop,
-            "pick": self._pick,
-            "follow": lambda word: self.follow(_word(word)),
-            "start_over": self._start_over,
-        }
+        self.events: dict[str, Callable[..., Note | None]] = {}
+        self.offer(self.download, self.decline, self.stop, self.pick)
         self.picked: int | None = None  # an earlier request that is on show
         self.trouble = ""  # why a file cannot be read
         self.notice: Note | None = None
@@ -57,18 +48,9 @@ class Session(Generic[State]):
         self._warmed: object = None  # the request that the model last read ahead
         self._unsaved_draft, self._drafts_given = "", 0
 
-    def say(self, text: str) -> Note | None:
-        raise NotImplementedError
-
-    def ask(self, turn: int, may_download: bool = False) -> Note | None:
-        raise NotImplementedError
-
-    def follow(self, word: str) -> None:
-        raise NotImplementedError
-
-    def start_over(self) -> Sequence[Path | None]:
-        """Returns where the old files went."""
-        raise NotImplementedError
+    def offer(self, *actions: Callable[..., Note | None]) -> None:
+        """Each is the event of its name. It may return a notice, and raises if it is refused."""
+        self.events |= {one.__name__: one for one in actions}
 
     def read_files(self) -> None:
         raise NotImplementedError
@@ -120,17 +102,15 @@ class Session(Generic[State]):
     def picture(self) -> Picture:
         with self.saved.lock:
             draft = self.saved.state.draft or self._unsaved_draft
+            trouble = self.trouble and note("bad", "✗ A file cannot be read.", self.trouble)
+            path = self.saved.path
             return self.draw() | {
                 "followable": True,
                 "busy": bool(self.runner.busy),
-                "notice": note("bad", "✗ A file cannot be read.", self.trouble)
-                if self.trouble
-                else self.notice,
+                "notice": trouble or self.notice,
                 "heard": self._heard,
                 "draft": {"text": draft, "given": self._drafts_given},
-                "footer": f"Saved in {_short(self.saved.path.parent)}"
-                if self.saved.path
-                else "This chat is not saved.",
+                "footer": f"Saved in {_short(path.parent)}" if path else "This chat is not saved.",
             }
 
     def wait(self) -> None:
@@ -138,6 +118,25 @@ class Session(Generic[State]):
         self.runner.wait()
         for error in filter(None, [self._refusal, *self.faults()]):
             raise error
+
+    def download(self, turn: int) -> Note | None:
+        return self.events["ask"](turn, may_download=True)
+
+    def decline(self, turn: int) -> None:
+        self.runner.errors[turn] = Declined()
+
+    def stop(self) -> Note | None:
+        self.runner.stop()
+        # In a browser the page hears Stop before Python can.
+        heard = self.runner.busy or any(isinstance(error, Stopped) for error in self.runner.errors.values())
+        return None if heard else note("plain", "It had already finished.")
+
+    def pick(self, turn: int | None) -> None:
+        self.picked = turn
+
+    def started_over(self, *old_files: Path | None) -> Note:
+        kept = " and ".join(path.name for path in old_files if path and self.saved.path)
+        return note("plain", "Started over.", f"What you had is kept in {kept}." if kept else "")
 
     def give_back(self, state: State, text: str) -> None:
         """Put a message back in the box."""
@@ -177,19 +176,6 @@ class Session(Generic[State]):
         with suppress(MemoryLabError), self.saved.changing() as state:  # the box still has it
             state.draft = _fit_to_keep(text)
 
-    def _stop(self) -> Note | None:
-        self.runner.stop()
-        # In a browser the page hears Stop before Python can.
-        heard = self.runner.busy or any(isinstance(error, Stopped) for error in self.runner.errors.values())
-        return None if heard else note("plain", "It had already finished.")
-
-    def _pick(self, turn: int | None) -> None:
-        self.picked = turn
-
-    def _start_over(self) -> Note:
-        kept = " and ".join(path.name for path in self.start_over() if path and self.saved.path)
-        return note("plain", "Started over.", f"What you had is kept in {kept}." if kept else "")
-
 
 def fact_picture(text: str, word: str, replaces: str = "") -> Picture:
     return {"whole": text, "text": marked(text, word), "replaces": replaces}
@@ -209,13 +195,13 @@ def which_word(choices: Sequence[str]) -> Picture:
     return {**asking, "actions": [action(word, "follow", word=word) for word in choices if word]}
 
 
-def _message(text: str) -> str:
+def typed_message(text: str) -> str:
     if not (text := well_formed(text).strip()):
         raise BadInput("The message is blank. Type something first.")
     return text
 
 
-def _word(text: str) -> str:
+def picked_word(text: str) -> str:
     if len(word := " ".join(well_formed(text).split())) > LONGEST_WORD:
         raise BadInput("That is too long to follow. Pick a word or a short phrase.")
     return word

@@ -17,10 +17,10 @@ from memorylab.models.client import is_local
 from memorylab.views.lab.picture import Note, Picture, action, note
 from memorylab.widgets.agent_lab import drawing
 from memorylab.widgets.agent_lab.loop import Loop
-from memorylab.widgets.agent_lab.state import FORMAT, Exchange, State
+from memorylab.widgets.agent_lab.state import Exchange, State
 from memorylab.widgets.following import Said, answers_to, statements, telling_word
 from memorylab.widgets.saving import Saved, set_aside
-from memorylab.widgets.session import Session, fact_picture, setback_picture
+from memorylab.widgets.session import Session, fact_picture, picked_word, setback_picture, typed_message
 
 SWITCHES = {"memory": "Memory: resend history", "approval": "Ask me before changing a note"}
 
@@ -29,21 +29,12 @@ class AgentSession(Session[State]):
     """`script` is offered one message at a time, and `word` is the one to mark in it."""
 
     def __init__(self, bot: Bot, folder: Path, switch: str, script: Sequence[str], word: str) -> None:
-        super().__init__(bot, Saved(folder / "chat.json", FORMAT, State))
+        super().__init__(bot, Saved(folder / "chat.json", "agent", State))
         self._switch, self._script, self._script_word = switch, script, word
         self.notes, self._facts = Notes(folder / "notes.json"), list[Fact]()
         self.loop = Loop(bot, self.saved, self.notes, self.changed)
-        own: list[Any] = [
-            self.set,
-            self.new_chat,
-            self.resend,
-            self.add_fact,
-            self.delete_fact,
-            self.restore,
-            self.approve,
-            self.reject,
-        ]
-        self.events |= {one.__name__: one for one in own}
+        self.offer(self.say, self.ask, self.follow, self.start_over, self.set, self.new_chat, self.resend)
+        self.offer(self.add_fact, self.delete_fact, self.restore, self.approve, self.reject)
         self.refresh()
 
     def read_files(self) -> None:
@@ -78,6 +69,7 @@ class AgentSession(Session[State]):
         }
 
     def say(self, text: str) -> None:
+        text = typed_message(text)
         self._require_idle()
         with self.saved.changing() as state:
             if text in self._script:
@@ -96,12 +88,12 @@ class AgentSession(Session[State]):
 
     def follow(self, word: str) -> None:
         with self.saved.changing() as state:
-            state.word, state.choices = word, []
+            state.word, state.choices = picked_word(word), []
 
-    def start_over(self) -> Sequence[Path | None]:
+    def start_over(self) -> Note:
         self._require_idle()
         self.runner.errors.clear()
-        return [self.saved.start_over(), set_aside(self.notes.path)]
+        return self.started_over(self.saved.start_over(), set_aside(self.notes.path))
 
     def set(self, name: str, value: bool) -> Note:
         if name != self._switch or not isinstance(value, bool):

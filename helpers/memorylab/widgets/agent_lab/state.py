@@ -1,13 +1,11 @@
-"""All that an agent's lab remembers, and `chat.json`, where it is kept."""
+"""All that an agent's lab remembers, as plain data."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from memorylab.base.asking import admits_ignorance, is_question
 from memorylab.base.content import Block, Message, blocks_of, is_tool_call, plain_text, user
-from memorylab.widgets.saving import Format, rebuilt
 
 MOST_RESENT = 8  # exchanges. With their tool calls, many more would overflow the local model's window
 
@@ -88,11 +86,3 @@ class State:
 
 def _messages(question: str, steps: Sequence[Step]) -> list[Message]:
     return [user(question), *(message for step in steps for message in step.messages)]
-
-
-def _decode(stored: list[Any]) -> Any:
-    return rebuilt(State, stored[0], "the lab", {})
-
-
-# Version 2 only adds fields, whose defaults suit version 1.
-FORMAT = Format("agent", 2, lambda state: json.dumps([asdict(state)], indent=2, ensure_ascii=False), _decode)

@@ -10,7 +10,6 @@ from memorylab.models.bot import Bot
 from memorylab.widgets.chat_lab.counting import Counter
 from memorylab.widgets.chat_lab.guessing import guessed_word
 from memorylab.widgets.chat_lab.planning import Planner
-from memorylab.widgets.chat_lab.saving import FORMAT
 from memorylab.widgets.chat_lab.setup import Setup
 from memorylab.widgets.chat_lab.state import Answer, Chat, Request, Settings, State, Turn
 from memorylab.widgets.saving import Saved, set_aside
@@ -24,7 +23,7 @@ class Desk:
     ) -> None:
         self.bot, self.setup, self.store, self.seeds = bot, setup, store, seeds
         self.counter = Counter(bot.model)
-        self.saved = Saved(path, FORMAT, self._fresh)
+        self.saved = Saved(path, "lab", self._fresh)
         self.facts: list[Fact] = []
         if not store.path.exists():
             self._seed()
@@ -112,7 +111,7 @@ class Desk:
         return not mentions(text, word) and any(mentions(str(one), word) for one in [*self.facts, *said])
 
     def _fresh(self) -> State:
-        state = State()
+        state = State([])
         turns = state.start_chat(self.setup.start.user).turns
         turns += [Turn(state.new_id(), question, reply) for question, reply in self.setup.history]
         return state

@@ -1,7 +1,5 @@
 """What each thing that the learner does changes in a chat lab."""
 
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import anthropic
@@ -20,7 +18,7 @@ from memorylab.widgets.chat_lab.planning import before
 from memorylab.widgets.chat_lab.putting_away import needs_memory
 from memorylab.widgets.chat_lab.state import State, Turn
 from memorylab.widgets.following import telling_word
-from memorylab.widgets.session import Session
+from memorylab.widgets.session import Session, picked_word, typed_message
 
 
 class ChatSession(Session[State]):
@@ -29,16 +27,24 @@ class ChatSession(Session[State]):
         self.desk, self.answering = desk, Answering(desk, self.runner, self.changed)
         facts = FactActions(desk)
         by_control: dict[str, list[Any]] = {
-            "": [self.set, self.take_back, self.predict, self.resend],
             "cut": [self.cut],
             "edit": [self.edit, self.leave_out],
             "new chat": [self.new_chat, self.open_chat],
             "facts": [facts.add_fact, facts.delete_fact],
             "proposals": [facts.approve, facts.reject],
         }
-        self.events |= {
-            one.__name__: one for control in ("", *desk.setup.controls) for one in by_control.get(control, [])
-        }
+        self.offer(
+            self.say,
+            self.ask,
+            self.follow,
+            self.start_over,
+            self.set,
+            self.take_back,
+            self.predict,
+            self.resend,
+        )
+        for control in desk.setup.controls:
+            self.offer(*by_control.get(control, []))
         self.refresh()
 
     def read_files(self) -> None:
@@ -73,14 +79,14 @@ class ChatSession(Session[State]):
                 if not any(turn.held_for for turn in desk.chat.turns):
                     self.say(step[0])
 
-    def start_over(self) -> Sequence[Path | None]:
+    def start_over(self) -> Note:
         self.runner.stop()
         kept, self.trouble = self.desk.start_over(), ""
         self.autoplay()
-        return kept
+        return self.started_over(*kept)
 
     def say(self, text: str) -> Note | None:
-        desk = self.desk
+        desk, text = self.desk, typed_message(text)
         if any(turn.held_for for turn in desk.chat.turns):
             raise BadInput("Make your prediction first, or take that message back.")
         with desk.saved.changing() as state:
@@ -113,7 +119,7 @@ class ChatSession(Session[State]):
 
     def follow(self, word: str) -> None:
         with self.saved.changing() as state:
-            state.picked_word, state.guessed_word, state.choices = word, "", []
+            state.picked_word, state.guessed_word, state.choices = picked_word(word), "", []
 
     def resend(self, turn: int, on: bool) -> None:
         """Put a reply back in the history, or away. A message that got no reply can be put in alone."""

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from memorylab.base.content import Message
 from memorylab.memory.facts import FACTS_TITLE
+from memorylab.widgets.saving import AS_NUMBERS, FROM_NUMBERS
 
 ANSWERS_KEPT = 8  # for each turn, so that flipping a switch back costs no call
 
@@ -25,7 +26,7 @@ def facts_among(lines: Iterable[Line]) -> list[Line]:
 class Request:
     """Two are equal when the model would read the same text. The rest says how this one came about."""
 
-    lines: tuple[Line, ...]  # the system prompt, the notes, the history, the new message
+    lines: Annotated[tuple[Line, ...], AS_NUMBERS, FROM_NUMBERS]  # system, notes, history, new message
     policy: str = field(compare=False)  # or "off"
     start: int = field(compare=False)  # the id of the oldest turn sent
     skipped: tuple[tuple[int, str], ...] = field(compare=False)  # turn and role of messages left out
@@ -116,7 +117,7 @@ class Proposal(NamedTuple):
 
 @dataclass
 class State:
-    chats: list[Chat] = field(default_factory=list)
+    chats: list[Chat]
     opened: dict[str, int] = field(default_factory=dict)  # each user's open chat
     changed: dict[str, Any] = field(default_factory=dict)  # the settings that the learner has touched
     proposals: list[Proposal] = field(default_factory=list)
