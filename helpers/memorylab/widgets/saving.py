@@ -68,10 +68,8 @@ class Saved(Generic[State]):
         except ValidationError as error:
             first = error.errors()[0]
             name = next((part for part in reversed(first["loc"]) if isinstance(part, str)), self._field)
-            fault = (
-                "is missing" if first["type"] == "missing" else f"cannot be {json.dumps(first['input']):.40}"
-            )
-            cause = f"“{name}” {fault}"
+            given = "missing" if first["type"] == "missing" else json.dumps(first["input"])
+            cause = f"“{name}” cannot be {given:.40}"
         except (LookupError, TypeError) as error:
             cause = str(error)
         raise BadInput(f"{path} is not as the lab saved it ({cause}). The file was left as it is.")

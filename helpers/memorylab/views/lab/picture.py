@@ -1,7 +1,7 @@
 """The pieces of a picture that every view of a request has in common."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypedDict
 
@@ -86,16 +86,18 @@ def request_picture(body: Mapping[str, Any], found: Sequence[Part], word: str, *
     }
 
 
-def chart_picture(unit: str, bars: list[Picture], sent: Sequence[int]) -> Picture:
-    """`sent` has the tokens of each request that really went out."""
+def chart_picture(
+    unit: str, bar: Callable[[int], Picture], available: int, picked: int, sent: Sequence[int]
+) -> Picture:
+    """`sent` has the tokens of each request that really went out.
+
+    Each bar takes as long as its request, so a long chat shows the stretch around the `picked` one.
+    """
+    end = min(available, max(picked + MOST_BARS // 4, MOST_BARS))
+    shown = range(max(end - MOST_BARS, 0), end)
+    bars = [bar(at) | {"number": at + 1, "picked": at == picked} for at in shown]
     so_far = f"{sum(sent):,} in {counted(len(sent), unit)}. " if sent else ""
     return {"unit": unit, "bars": bars, "summary": f"{so_far}Pick a {unit} to see its request."}
-
-
-def bars_around(picked: int, available: int) -> range:
-    """The bars to draw. Each takes as long as its request, so a long chat shows a stretch at a time."""
-    end = min(available, max(picked + MOST_BARS // 4, MOST_BARS))
-    return range(max(end - MOST_BARS, 0), end)
 
 
 def origin_caption(origin: str) -> str:

@@ -1,9 +1,8 @@
 """An agent's lab as it is now, as a picture for the chat lab's front end."""
 
 import json
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from memorylab.base.content import Block, is_tool_call, is_tool_result, plain_text
 from memorylab.local import prompt
@@ -13,7 +12,6 @@ from memorylab.tracing.verdicts import Target
 from memorylab.views.lab.picture import (
     Picture,
     action,
-    bars_around,
     chart_picture,
     marked,
     measures,
@@ -25,68 +23,54 @@ from memorylab.widgets.agent_lab.loop import Loop
 from memorylab.widgets.agent_lab.state import Exchange, State, Step
 from memorylab.widgets.session import which_word
 
-Request = dict[str, Any]
 
-
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     exchange: Exchange
-    request: Request
+    after: int  # so many of its steps
     step: Step | None  # None if the call is yet to be made
-
-    @property
-    def reading(self) -> Reading:
-        return read(
-            self.request | {"messages": [_piece(json.dumps(one)) for one in self.request["messages"]]}
-        )
-
-    @property
-    def reply(self) -> str | None:
-        return plain_text(self.step.content) if self.step and not self.step.results else None
 
 
 def picture(state: State, loop: Loop, word: str, picked: int | None, *, exact: bool) -> Picture:
     """The chat, the request of the `picked` call or else the newest, and the chart."""
-    calls, target = _calls(state, loop), Target(word)
+    chat, target = state.exchanges, Target(word)
+    calls = [Call(one, index, step) for one in chat for index, step in enumerate(one.steps)]
+    if not chat or not chat[-1].finished:
+        last = chat[-1] if chat else state.next_exchange("(your next message)")
+        calls.append(Call(last, len(last.steps), None))
+
+    def bar(index: int) -> Picture:
+        call = calls[index]
+        reading = _reading(loop.request(state, call.exchange, call.after))
+        sent = bool(target.places(reading)) if word else None
+        return measures(parts(reading, prompt.count)) | {"id": index, "sent": sent, "unsent": not call.step}
+
     at = picked if picked is not None and picked < len(calls) else len(calls) - 1
-    call, is_past = calls[at], at < len(calls) - 1
-    resent = {one.id for one in state.history(call.exchange)}
+    (focus, after, step), is_past = calls[at], at < len(calls) - 1
+    resent = {one.id for one in state.history(focus)}
     turns = [
-        _turn(one, word, dropped=one.id < call.exchange.id and one.id not in resent)
-        | {"picked": one is call.exchange and is_past}
-        for one in state.exchanges
+        _turn(one, word, dropped=one.id < focus.id and one.id not in resent)
+        | {"picked": one is focus and is_past}
+        for one in chat
     ]
-    shown = request_picture(call.request, parts(call.reading, prompt.count), word, exact=exact)
+    reading = _reading(request := loop.request(state, focus, after))
+    shown = request_picture(request, parts(reading, prompt.count), word, exact=exact)
     if word:
-        shown["verdicts"] = verdict_notes(target.verdict(call.reading, call.reply))
+        reply = plain_text(step.content) if step and not step.results else None
+        shown["verdicts"] = verdict_notes(target.verdict(reading, reply))
     elif state.choices:
         shown["verdicts"] = [which_word(state.choices)]
+    sizes = [call.step.tokens or bar(index)["total"] for index, call in enumerate(calls) if call.step]
     return {
         "title": "",
         "word": word,
         "chatHeading": "The chat, with the tools on show",
         "empty": "Send a message, and watch what the model asks for.",
         "turns": turns,
-        "requestHeading": f"What the model {'saw' if call.step else 'will see'}, on call {at + 1}",
+        "requestHeading": f"What the model {'saw' if step else 'will see'}, on call {at + 1}",
         "back": is_past,
         "requests": [shown | {"title": "the call that is picked"}],
-        "chart": _chart(calls, target, at),
+        "chart": chart_picture("call", bar, len(calls), at, sizes),
     }
-
-
-def _calls(state: State, loop: Loop) -> list[Call]:
-    """Every call made, then the one that comes next if the last message has no reply yet."""
-    chat = state.exchanges
-    calls = [
-        Call(one, loop.request(state.messages(one, index), step.forced, step.system), step)
-        for one in chat
-        for index, step in enumerate(one.steps)
-    ]
-    if not chat or not chat[-1].finished:
-        last = chat[-1] if chat else state.next_exchange("(your next message)")
-        coming = loop.request(state.messages(last, len(last.steps)), loop.must_choose(last))
-        calls.append(Call(last, coming, None))
-    return calls
 
 
 def _turn(exchange: Exchange, word: str, *, dropped: bool) -> Picture:
@@ -116,22 +100,13 @@ def _turn(exchange: Exchange, word: str, *, dropped: bool) -> Picture:
     return {"id": exchange.id, "number": exchange.id, "bubbles": bubbles, "writing": "", "prompt": None}
 
 
-def _chart(calls: list[Call], target: Target, picked: int) -> Picture:
-    readings = [call.reading for call in calls]
-    sizes = [measures(parts(reading, prompt.count)) for reading in readings]
-    bars = [
-        {"id": index, "number": index + 1, "picked": index == picked, "unsent": not calls[index].step}
-        | {"sent": bool(target.places(readings[index])) if target.word else None, **sizes[index]}
-        for index in bars_around(picked, len(calls))
-    ]
-    return chart_picture(
-        "call", bars, [size["total"] for size, call in zip(sizes, calls, strict=True) if call.step]
-    )
-
-
 def _written(call: Block) -> str:
     given = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call["input"].items())
     return f"{call['name']}({', '.join(given)})"
+
+
+def _reading(request: dict[str, Any]) -> Reading:
+    return read(request | {"messages": [_piece(json.dumps(one)) for one in request["messages"]]})
 
 
 @lru_cache(maxsize=4096)

@@ -7,9 +7,10 @@ from anthropic.types import Message as Response
 from anthropic.types import ToolUseBlock
 
 from memorylab.agent import CHANGES, MOST_CALLS, NOW_REPLY, TOOLS, Notes, correction
-from memorylab.base.content import Block, Message, blocks_of, is_blank, is_tool_call
+from memorylab.base.content import Block, blocks_of, is_blank, is_tool_call
 from memorylab.base.errors import MemoryLabError
 from memorylab.base.stopping import raise_if_stopped
+from memorylab.local import prompt
 from memorylab.models.bot import MAX_TOKENS, Bot
 from memorylab.models.reply import origin_of, text_of
 from memorylab.widgets.agent_lab.state import Exchange, State, Step
@@ -27,29 +28,27 @@ class Loop:
             state = self._saved.state
             if not (exchange := state.find(number)) or exchange.finished:
                 return
-            sent, forced = state.messages(exchange, len(exchange.steps)), self.must_choose(exchange)
-            response = self._ask(self.request(sent, forced))
+            response = self._ask(request := self.request(state, exchange, len(exchange.steps)))
             with self._saved.changing() as state:
                 now = state.find(number)
-                if not now or state.messages(now, len(now.steps)) != sent:  # another view got there first
-                    return
-                now.steps.append(self._step(response, forced, state))
+                if not now or self.request(state, now, len(now.steps)) != request:
+                    return  # another view got there first
+                now.steps.append(self._step(request, response, state))
             if now.finished:
                 return
             self._changed()
         raise MemoryLabError(f"The model still wanted tools after {MOST_CALLS} calls, so the loop stopped.")
 
-    def must_choose(self, exchange: Exchange) -> bool:
-        """Left free, a small model copies its last plain reply and stops using its tools.
-
-        Claude refuses a forced call while it thinks, so it is left free.
-        """
-        return not exchange.steps and not self._bot.model.startswith("claude")
-
-    def request(self, messages: list[Message], forced: bool, system: str | None = None) -> dict[str, Any]:
+    def request(self, state: State, exchange: Exchange, steps: int) -> dict[str, Any]:
+        """What was sent after so many of the exchange's steps, or is to be sent next."""
+        # Left free, a small model copies its last plain reply and stops using its tools.
+        # Claude refuses a forced call while it thinks, so it is left free.
+        system, forced = self._bot.system, not steps and not self._bot.model.startswith("claude")
+        if steps < len(exchange.steps):
+            system, forced = exchange.steps[steps].system, exchange.steps[steps].forced
+        opening = {"model": self._bot.model, "system": system, "tools": TOOLS}
         choice = {"tool_choice": {"type": "any"}} if forced else {}
-        system = self._bot.system if system is None else system
-        return {"model": self._bot.model, "system": system, "tools": TOOLS, **choice, "messages": messages}
+        return {**opening, **choice, "messages": state.messages(exchange, steps)}
 
     def carry_out(self, call: ToolUseBlock, state: State) -> str:
         doomed = self._notes.to_delete(call)
@@ -66,7 +65,7 @@ class Loop:
             text_of(response).finished()
         return response
 
-    def _step(self, response: Response, forced: bool, state: State) -> Step:
+    def _step(self, request: dict[str, Any], response: Response, state: State) -> Step:
         results: list[Block] = [
             {"type": "tool_result", "tool_use_id": call.id, "content": self._result(call, state)}
             for call in response.content
@@ -78,7 +77,8 @@ class Loop:
         # Thinking is bound to all that came before it, which the memory switch changes.
         said = [one for one in blocks_of(response.content) if is_tool_call(one) or one["type"] == "text"]
         said = [one for one in said if not is_blank(one)]
-        return Step(self._bot.system, said, origin_of(response), results, forced)
+        forced, tokens = "tool_choice" in request, prompt.count(request)
+        return Step(self._bot.system, said, origin_of(response), results, forced, tokens)
 
     def _result(self, call: ToolUseBlock, state: State) -> str:
         doomed = self._notes.to_delete(call)

@@ -44,7 +44,8 @@ class AgentSession(Session[State]):
 
     def so_far(self, typed: str) -> dict[str, Any]:
         state = self.saved.state
-        return self.loop.request(state.messages(state.next_exchange(typed), 0)[:-1], forced=False)
+        request = self.loop.request(state, state.next_exchange(typed), 0)
+        return request | {"messages": request["messages"][:-1]}
 
     def draw(self) -> Picture:
         state = self.saved.state

@@ -19,6 +19,7 @@ class Step:
     origin: str
     results: list[Block]
     forced: bool = False  # it had to call a tool
+    tokens: int = 0  # of the request
 
     def __post_init__(self) -> None:
         if any(not isinstance(one["input"], dict) for one in blocks_of(self.content) if is_tool_call(one)):

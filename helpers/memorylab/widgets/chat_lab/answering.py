@@ -55,11 +55,9 @@ class Answering:
         desk = self._desk
         if not (turn := self.open_turn()):
             return
-        wanted = desk.planner().wanted(desk.chat, turn)
+        wanted = desk.wanted(turn.id)
         if (known := desk.answer_to(turn, wanted[0])) and known != turn.answer:
-            with desk.saved.changing() as state:
-                if found := state.find(turn.id):
-                    found[1].keep(known, as_reply=True)
+            desk.keep(turn.id, known, as_reply=True)
         missing = [request for request in wanted if not desk.answer_to(turn, request)]
         if not missing or self.runner.busy or self.error(turn) or self._tried == self._about(turn.id):
             return
@@ -91,10 +89,7 @@ class Answering:
         return all(text in self._desk.setup.scripted for role, text in request.lines if role == "user")
 
     def _about(self, turn: int) -> object:
-        desk = self._desk
-        if not (found := desk.state.find(turn)):
-            return None
-        return turn, desk.settings.window, desk.planner(found[0].user).wanted(*found)
+        return turn, self._desk.settings.window, self._desk.wanted(turn)
 
     def _attempt(self, turn: int) -> None:
         try:
@@ -133,16 +128,12 @@ class Answering:
                     state.summaries[key] = text
             return desk.state.summaries[key]
 
-        if found := desk.state.find(turn):
-            planner = desk.planner(found[0].user)
-            if any(request.awaits_summary for request in planner.wanted(*found)):
-                planner.summary(before(*found), write)
+        if (found := desk.state.find(turn)) and any(request.awaits_summary for request in desk.wanted(turn)):
+            desk.planner(found[0].user).summary(before(*found), write)
 
     def _answer(self, turn: int) -> None:
         desk = self._desk
-        with desk.saved.lock:
-            found, window = desk.state.find(turn), desk.settings.window
-            wanted = desk.planner(found[0].user).wanted(*found) if found else []
+        window, wanted = desk.settings.window, desk.wanted(turn)
         for request in wanted:
             if not (found := desk.state.find(turn)) or request.awaits_summary:
                 return
@@ -155,9 +146,7 @@ class Answering:
                 answer = Answer(
                     request, str(reply), reply.origin, desk.bot.model, window, tokens, reply.prompt_cut
                 )
-            with desk.saved.changing() as state:
-                if found := state.find(turn):
-                    found[1].keep(answer, as_reply=request == wanted[0])
+            desk.keep(turn, answer, as_reply=request == wanted[0])
 
     def _propose(self, turn: int) -> None:
         desk = self._desk

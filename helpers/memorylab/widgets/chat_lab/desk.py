@@ -65,6 +65,17 @@ class Desk:
         facts = self.facts if user in (None, self.settings.user) else self.store.facts(user)
         return Planner(self.bot.system, self.settings, facts, self.state.summaries, self.counter)
 
+    def wanted(self, turn: int) -> list[Request]:
+        """What the switches now ask for a turn of any chat. Nothing, if it has gone."""
+        with self.saved.lock:
+            found = self.state.find(turn)
+            return self.planner(found[0].user).wanted(*found) if found else []
+
+    def keep(self, turn: int, answer: Answer, *, as_reply: bool) -> None:
+        with self.saved.changing() as state:
+            if found := state.find(turn):
+                found[1].keep(answer, as_reply=as_reply)
+
     def overflows(self, request: Request) -> bool:
         window = self.settings.window
         return window is not None and self.counter.total(request) > window

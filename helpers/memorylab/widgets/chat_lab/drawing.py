@@ -11,7 +11,6 @@ from memorylab.tracing.wording import counted
 from memorylab.views.lab.picture import (
     Picture,
     action,
-    bars_around,
     chart_picture,
     marked,
     measures,
@@ -49,7 +48,6 @@ class Drawing:
         self.at = ids.index(picked) if picked in ids and not self.held else len(ids) - 1
         self.now = self.at == len(ids) - 1
         self.compared = self.wanted[1:] if self.now else []
-        self.skipped = set(self.request_of(self.at).skipped)
 
     def _request_of(self, index: int) -> Request:
         if (turn := self.turns[index]) is self.newest:
@@ -87,16 +85,8 @@ class Drawing:
         }
 
     def _turn(self, index: int, turn: Turn) -> Picture:
-        writing, answer, is_newest = self.answering.writing, self._answer_of(turn), turn is self.newest
-        reply = (answer and answer.text) if is_newest else turn.reply
-        doing = ""
-        if writing and writing.turn == turn.id:
-            doing = writing.doing
-            if is_newest and writing.request and writing.request != self.wanted[0]:
-                compared = writing.request in self.wanted
-                doing = (
-                    "Answering the other side…" if compared else "Answering the request before your change…"
-                )
+        reply = (answer := self._answer_of(turn)) and answer.text if turn is self.newest else turn.reply
+        doing = self._doing(turn)
         said = [("user", turn.question), ("assistant", reply)] if reply else [("user", turn.question)]
         return {
             "id": turn.id,
@@ -107,19 +97,19 @@ class Drawing:
             "prompt": None if doing else self._prompt(turn, bool(reply)),
         }
 
+    def _doing(self, turn: Turn) -> str:
+        if not (writing := self.answering.writing) or writing.turn != turn.id:
+            return ""
+        if turn is not self.newest or writing.request in (None, self.wanted[0]):
+            return writing.doing
+        compared = writing.request in self.wanted
+        return "Answering the other side…" if compared else "Answering the request before your change…"
+
     def _bubble(self, turn: Turn, role: str, text: str, replied: bool) -> Picture:
         focus, is_reply, left_out = self.turns[self.at], role == "assistant", role in turn.left_out
-        carried = (
-            turn.in_history
-            and turn.id >= self.request_of(self.at).start
-            and (turn.id, role) not in self.skipped
-        )
-        away = (
-            is_reply
-            and self.now
-            and not left_out
-            and (turn.resend is False or (turn.id, role) in self.skipped)
-        )
+        carried = turn.in_history and self.request_of(self.at).carries(turn.id, role)
+        withheld = turn.resend is False or (turn.id, role) in self.request_of(self.at).skipped
+        away = is_reply and self.now and not left_out and withheld
         captions, actions = [], []
         if is_reply and turn.edit:
             captions.append("edited by you")
@@ -132,17 +122,19 @@ class Drawing:
             actions.append(action("Put back", "resend", turn=turn.id, on=True))
         elif is_reply and turn.resend:
             actions.append(action("Put away", "resend", turn=turn.id, on=False))
-        editable = "edit" in self.desk.setup.controls and replied and (is_reply or turn is not self.newest)
+        editable = "edit" in self.desk.setup.controls and replied and not away
+        if editable and is_reply and turn.edit:
+            actions.append(action("Undo edit", "edit", turn=turn.id, text=None))
+        if editable and (is_reply or turn is not self.newest):
+            label = "Put back" if left_out else "Leave out"
+            actions.append(action(label, "leave_out", turn=turn.id, role=role, out=not left_out))
         return {
             "role": role,
             "text": marked(text, self.word),
             "dropped": turn.id < focus.id and not carried and not self.held,
             "caption": " · ".join(captions),
             "actions": actions,
-            "editable": editable and not away,
-            "whole": text if editable and is_reply else "",
-            "edited": is_reply and bool(turn.edit),
-            "leftOut": left_out,
+            "toEdit": text if editable and is_reply else "",
         }
 
     def _prompt(self, turn: Turn, replied: bool) -> Picture | None:
@@ -259,11 +251,8 @@ class Drawing:
                 note("plain", ("? ", self.word, " may be in the summary."), "The model has yet to write it.")
             ]
         why_not = "" if verdict.places else why_not_sent(self.desk, turn, request, self._last_sent)
-        copied = (
-            answer
-            and verdict.use in ("missed", "unused")
-            and copied_reply(self.desk, turn, request, answer.text)
-        )
+        missed = verdict.use in ("missed", "unused")
+        copied = copied_reply(self.desk, turn, request, answer.text) if answer and missed else None
         return [*verdict_notes(verdict, why_not), *([copied] if copied else [])]
 
     def _last_sent(self, after: int) -> int | None:
@@ -271,20 +260,16 @@ class Drawing:
 
     def _chart(self) -> Picture:
         counter, whole = self.desk.counter, self.planner.but(memory=True, policy="everything")
-        bars = []
-        for index in bars_around(self.at, len(self.turns)):
+
+        def bar(index: int) -> Picture:
             turn, request = self.turns[index], self.request_of(index)
             everything = request if request.policy == "everything" else whole.request(self.chat, turn)
-            bars.append(
-                {
-                    "id": turn.id,
-                    "number": index + 1,
-                    **measures(counter.parts(request)),
-                    "everything": counter.total(everything),
-                    "sent": self._was_sent(index) if self.word else None,
-                    "picked": index == self.at,
-                    "unsent": not self._answer_of(turn),
-                }
-            )
-        answers = filter(None, map(self._answer_of, self.turns))
-        return chart_picture("turn", bars, [one.tokens or counter.total(one.request) for one in answers])
+            return measures(counter.parts(request)) | {
+                "id": turn.id,
+                "everything": counter.total(everything),
+                "sent": self._was_sent(index) if self.word else None,
+                "unsent": not self._answer_of(turn),
+            }
+
+        sent = [one.tokens or counter.total(one.request) for one in map(self._answer_of, self.turns) if one]
+        return chart_picture("turn", bar, len(self.turns), self.at, sent)

@@ -33,16 +33,8 @@ class ChatSession(Session[State]):
             "facts": [facts.add_fact, facts.delete_fact],
             "proposals": [facts.approve, facts.reject],
         }
-        self.offer(
-            self.say,
-            self.ask,
-            self.follow,
-            self.start_over,
-            self.set,
-            self.take_back,
-            self.predict,
-            self.resend,
-        )
+        self.offer(self.say, self.ask, self.follow, self.start_over)
+        self.offer(self.set, self.take_back, self.predict, self.resend)
         for control in desk.setup.controls:
             self.offer(*by_control.get(control, []))
         self.refresh()

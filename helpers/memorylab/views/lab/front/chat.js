@@ -63,20 +63,14 @@ function message(bubble, turn, picture, lab) {
   const draw = picture.followable ? pickable : undefined;
   const act = (label, action) =>
     button(".link", label, action, { "aria-label": `${label}: ${role}, turn ${turn.number}` });
-  const own = (bubble.actions ?? []).map(({ label, event }) => act(label, () => lab.send(event)));
-  const tools = bubble.editable && [
-    role === "assistant" && act("Edit", () => lab.show({ editing: key, focus: ".ml-editor textarea" })),
-    bubble.edited && act("Undo edit", () => lab.send({ do: "edit", turn: turn.id, text: null })),
-    act(bubble.leftOut ? "Put back" : "Leave out", () =>
-      lab.send({ do: "leave_out", turn: turn.id, role, out: !bubble.leftOut }),
-    ),
-  ];
+  const tools = (bubble.actions ?? []).map(({ label, event }) => act(label, () => lab.send(event)));
+  if (bubble.toEdit) tools.unshift(act("Edit", () => lab.show({ editing: key, focus: ".ml-editor textarea" })));
   return h(
     `.message.${["user", "tool"].includes(role) ? role : "assistant"}`,
     { key: role, class: dropped && "ml-dropped" },
     h("span.unseen", {}, `${role}${dropped ? ", not sent" : ""}: `),
     h(".bubble", { dir: "auto", same: JSON.stringify(text) }, () => marked(text, draw).flat().filter(Boolean)),
-    (caption || tools || own.length > 0) && h(".caption", {}, caption, own, tools),
+    (caption || tools.length > 0) && h(".caption", {}, caption, tools),
   );
 }
 
@@ -88,7 +82,7 @@ function editor(bubble, turn, { suggestedEdit }, lab) {
   return h(
     ".editor",
     {},
-    h("textarea.input", { "aria-label": "Rewrite this reply", rows: 2, value: bubble.whole, onkeydown }),
+    h("textarea.input", { "aria-label": "Rewrite this reply", rows: 2, value: bubble.toEdit, onkeydown }),
     h(
       ".row",
       {},

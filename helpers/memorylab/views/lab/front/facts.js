@@ -6,10 +6,17 @@ import { button, h, marked } from "./dom.js";
 export function factsPane({ facts }, lab) {
   const box = () => lab.root.querySelector(".ml-facts input");
   const add = () => lab.send({ do: "add_fact", text: box().value }, () => (box().value = ""));
-  const act = (selector, label, fact, action) =>
-    button(selector, label, () => lab.send({ do: action, fact: fact.whole }), {
-      "aria-label": `${label} ${fact.whole}`,
-    });
+  const listed = (selector, list, lead, actions) =>
+    list?.map(({ whole, text, replaces }) =>
+      h(
+        selector,
+        { key: lead + whole },
+        h("span", {}, lead && h("span.aside", {}, lead), marked(text), replaces && h("span.aside", {}, replaces)),
+        Object.entries(actions).map(([label, action]) =>
+          button(".link", label, () => lab.send({ do: action, fact: whole }), { "aria-label": `${label} ${whole}` }),
+        ),
+      ),
+    );
   return h(
     ".pane.facts",
     {},
@@ -17,26 +24,9 @@ export function factsPane({ facts }, lab) {
     h(
       ".row",
       {},
-      facts.saved.map((fact) =>
-        h(".fact", { key: fact.whole }, h("span", {}, marked(fact.text)), act(".link", "Delete", fact, "delete_fact")),
-      ),
-      facts.proposed.map((fact) =>
-        h(
-          ".fact.proposed",
-          { key: `proposed ${fact.whole}` },
-          h("span", {}, h("span.aside", {}, "The model proposes "), marked(fact.text), h("span.aside", {}, fact.replaces)),
-          act(".link", "Approve", fact, "approve"),
-          act(".link", "Reject", fact, "reject"),
-        ),
-      ),
-      (facts.deleted ?? []).map((fact) =>
-        h(
-          ".fact.proposed",
-          { key: `deleted ${fact.whole}` },
-          h("span", {}, h("span.aside", {}, "Deleted: "), marked(fact.text)),
-          act(".link", "Undo", fact, "restore"),
-        ),
-      ),
+      listed(".fact", facts.saved, "", { Delete: "delete_fact" }),
+      listed(".fact.proposed", facts.proposed, "The model proposes ", { Approve: "approve", Reject: "reject" }),
+      listed(".fact.proposed", facts.deleted, "Deleted: ", { Undo: "restore" }),
       facts.aside && h("span.aside", {}, facts.aside),
       h(
         ".entry",
