@@ -1,11 +1,11 @@
 """Which word is the learner's fact. Where two are as likely, the lab asks, and one click overrules it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
-from itertools import pairwise, product
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from memorylab.base.asking import asks_back, is_question
@@ -21,9 +21,8 @@ _TOKEN = re.compile(
 _DRAWN_OUT = re.compile(r"([a-z])\1\1+")  # "sooo"
 _BREAKS = (*".,;!?。，！？", "and", "but", "while", "plus", "because", "so")
 _ARTICLES = ("a", "an", "the", "my", "our", "his", "her")
-_ASIDES = ("during", "after", "before", "since", "until", "for")
-_ROLE_OPENINGS = set(product(("a", "an"), ("im", "am", "is", "was", "be", "as", "become")))  # backwards
-_COPULAS = ("is", "are", "was", "were")
+_SUBJECTS = ("i", "we", "he", "she", "they")
+_SELDOM_MEANT = {"date", "place", "number", "topic", "aside"}  # unless the question asks for that kind
 _ABOUT_A_REPLY = re.compile(
     r"\b(?:did|have) (?:you|u)\b(?! know)|\b(?:you|u) (?:just )?(?:said|told|suggested|gave)"
 )
@@ -31,10 +30,8 @@ _ABOUT_A_REPLY = re.compile(
 _WANTS = {
     "colour": r"\b(?:colou?r|shade)\b",
     "language": r"\blanguage\b",
-    "job": r"\b(?:job|occupation|profession|career|living)\b|\bdo for\b",
     "clock": r"\b(?:what|wat|which) time\b",
-    "day": r"\b(?:what|wat|which) (?:day|night|evening)\b",
-    "date": r"\b(?:whens?|date|month|birthday|bday|deadline)\b",
+    "date": r"\b(?:what|wat|which) (?:day|night|evening)\b|\b(?:whens?|date|month|birthday|bday|deadline)\b",
     "name": r"\b(?:whos?|whose|names?|named|call|called|nickname|surname)\b",
     "number": r"\bhow (?:many|much|old|long|heavy|tall|far|big|high|fast)|\b(?:number|age|year|size|score"
     r"|price|height|weight|port|version|page|floor|room|seat|platform|code|budget|grade|mark)\b",
@@ -49,20 +46,22 @@ class Said(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class _Word:
+class _Word(NamedTuple):
     text: str
     key: str
-    before: tuple[str, ...]  # the keys of those before it in its clause, nearest first
-    after: str
     clause: int
-    opens: bool  # a sentence, so that a capital means nothing
-    with_me: bool  # "me and Leila"
+    phrase: int  # a run of words with no verb or plain word among them
+    lead: str  # the word that leads up to its phrase
+    kinds: set[str]
 
 
 def telling_word(text: str, besides: str = "") -> str:
     """The word that a statement is most likely to be asked for."""
-    return next((word for _, word in _ranked(text, "", besides)), "")
+    words = _narrowed(
+        _candidates(_words(text), besides), lambda word: not word.kinds & {"verb", "topic", "date"}
+    )
+    notable = _narrowed(words, lambda word: "name" in word.kinds, lambda word: "number" in word.kinds)
+    return next(iter(_heads(notable)), "")
 
 
 def is_about_a_reply(question: str) -> bool:
@@ -87,19 +86,12 @@ def answers_to(question: str, said: Sequence[Said], default: str = "") -> list[s
     shared = [shared_topic(question, one.subject) for one in said]
     if any(shared):
         best = [one for one, amount in zip(said, shared, strict=True) if amount == max(shared)]
-        about = [next((one for one in best if _ranked(one.text, question)), best[0])]
-        if mentions(about[0].text, default) and not mentions(question, default):
+        about = next((one for one in best if _answers_in(one.text, question)), best[0])
+        if mentions(about.text, default) and not mentions(question, default):
             return [default]
-    else:
-        about = list(said[: MOST_CHOICES if asks_back(question) else 1])
-    ranked = sorted(
-        (pair for one in about for pair in _ranked(one.text, question)), key=lambda pair: -pair[0]
-    )
-    if ranked and ranked[0][0] < 0 and not (any(shared) or asks_back(question)):
-        return []
-    margin = 0.2 if len(about) == 1 else 1.5
-    close = [word for score, word in ranked if score > ranked[0][0] - margin]
-    return list(dict.fromkeys(close))[:MOST_CHOICES]
+        return _answers_in(about.text, question)[:MOST_CHOICES]
+    recent = said[:MOST_CHOICES] if asks_back(question) else said[:1]
+    return _answers_in(". ".join(one.text for one in recent), question)[:MOST_CHOICES]
 
 
 @cache
@@ -139,48 +131,42 @@ def _alike(one: str, other: str) -> bool:
     return spelt and (sorted(one) == sorted(other) or SequenceMatcher(None, one, other).ratio() > 0.8)
 
 
-def _words(text: str) -> list[_Word]:
-    tokens = [re.sub(r"['’]s$", "", token).strip("'‘’*-") for token in _TOKEN.findall(text[:1000])]
-    keys = ["", *(_DRAWN_OUT.sub(r"\1", folded(token).replace("'", "")) for token in tokens), ""]
-    found, clause, start = [], 0, 1
-    for at, token in enumerate(tokens, 1):
-        if keys[at] in _BREAKS:
-            clause, start = clause + 1, at + 1
-        elif words_in(token):
-            opens = keys[at - 1] in ("", ".", "!", "?")
-            before = (*reversed(keys[start:at]), "", "")
-            with_me = keys[at - 2 : at] == ["me", "and"] and keys[at + 1] in ("are", "went", "were")
-            found.append(_Word(token[:LONGEST_WORD], keys[at], before, keys[at + 1], clause, opens, with_me))
-    return found
+def _answers_in(text: str, question: str) -> list[str]:
+    """Each test narrows the field. If several phrases pass them all, the learner must choose."""
+    words, wants, asked = _words(text), _wanted(question), words_in(question[:1000])
+
+    def is_asked(key: str) -> bool:
+        return any(_alike(key, one) for one in asked)
+
+    echoes = Counter(word.clause for word in words if is_asked(word.key))
+    found = _narrowed(
+        _candidates(words, question), lambda word: wants in word.kinds, lambda word: "verb" not in word.kinds
+    )
+    nearest = max((echoes[word.clause] for word in found), default=0)
+    found = [word for word in found if echoes[word.clause] == nearest]
+    return _heads(
+        _narrowed(found, lambda word: not word.kinds & _SELDOM_MEANT, lambda word: is_asked(word.lead))
+    )
 
 
-def _ranked(text: str, question: str, besides: str = "") -> list[tuple[float, str]]:
-    """The best word of each phrase that the question does not hold, best first."""
-    words, asked = _words(text), words_in(f"{question[:1000]} {besides[:1000]}")
-    wants = _wanted(question)
-    echoed = {word.key for word in words if any(_alike(word.key, one) for one in asked)}
-    anchors = echoed - _english("plain") if question else set()
-    clauses = [word.clause for word in words if word.key in anchors]
-    clauses += [word.clause for word in words if word.key in anchors and _alike(word.key, _head(asked))]
-    phrases: list[list[tuple[float, str]]] = [[]]
-    for word in words:
-        if word.key in echoed or word.key in _english("plain") or mentions(question, word.text):
-            phrases.append([])
-            continue
-        if word.key in _english("naming") and word.after not in ("", *_BREAKS) and word.text.istitle():
-            continue  # a title
-        if not word.before[0]:
-            phrases.append([])
-        score = (
-            _fit(word, wants if question else None)
-            + _standing(word, anchors)
-            + 1.5 * min(clauses.count(word.clause), 3)
-        )
-        if question and set(word.before[-4:]) & (_english("people") - anchors) and wants != "name":
-            score -= 2  # the clause is about someone that the question does not mention
-        phrases[-1].append((score - 0.3 * word.clause, word.text))
-    return sorted(
-        (max(reversed(one), key=lambda pair: pair[0]) for one in phrases if one), key=lambda pair: -pair[0]
+def _narrowed(words: list[_Word], *tests: Callable[[_Word], object]) -> list[_Word]:
+    """A test that no word passes is skipped."""
+    for test in tests:
+        words = list(filter(test, words)) or words
+    return words
+
+
+def _candidates(words: list[_Word], besides: str) -> list[_Word]:
+    known = words_in(besides[:1000])
+    fresh = [word for word in words if not any(_alike(word.key, one) for one in known)]
+    return [word for word in fresh if not mentions(besides, word.text)]
+
+
+def _heads(words: list[_Word]) -> list[str]:
+    """Of each phrase, its name or else its last word."""
+    phrases = (list(phrase) for _, phrase in groupby(words, lambda word: word.phrase))
+    return list(
+        dict.fromkeys(_narrowed(one, lambda word: word.text[0].isupper())[-1].text for one in phrases)
     )
 
 
@@ -190,75 +176,42 @@ def _wanted(question: str) -> str:
     return next((kind for kind, how in _WANTS.items() if re.search(how, spelt)), "")
 
 
-def _head(asked: Sequence[str]) -> str:
-    """What a question is about: "sister", in "When is my sister's birthday?"."""
-    return next((word for owner, word in pairwise(asked) if owner in ("my", "our", "the")), "")
+def _words(text: str) -> list[_Word]:
+    """All but the plain ones."""
+    tokens = [re.sub(r"['’]s$", "", token).strip("'‘’*-") for token in _TOKEN.findall(text[:1000])]
+    found, before, clause, phrase, lead = [], [".", "."], 0, 0, ""
+    for token in filter(None, tokens):
+        key = _DRAWN_OUT.sub(r"\1", folded(token).replace("'", ""))
+        is_plain = key in _english("plain") or key in _english("naming") or not words_in(token)
+        clause += key in _BREAKS
+        kinds = _kinds(token, key, before)
+        if is_plain or key in _BREAKS or "verb" in kinds:
+            phrase, lead = phrase + 1, lead if key in _ARTICLES else key
+        if not is_plain:
+            found.append(_Word(token[:LONGEST_WORD], key, clause, phrase, lead, kinds))
+        before = [key, *before[:3]]
+    return found
 
 
-def _fit(word: _Word, wants: str | None) -> float:
-    """How well its kind suits what the question wants. With no question, that is None."""
-    number = any(map(str.isdigit, word.key)) or word.key in _english("numbers")
-    day, dated = _among(word.key, "days"), word.key in _english("seasons")
-    named = word.before[0] in _english("naming") or word.before[1] == "name"
-    person = word.before[0] in ("with", "by", "im") or word.after == "here" or word.with_me
-    leads = next(
-        (
-            key
-            for key in word.before[:3]
-            if key in _english("placing") or key in _english("plain") and key not in _ARTICLES
-        ),
-        "",
-    )
-    placed = leads in _english("placing") and not (day or dated or _among(word.key, "verbs"))
-    proper = word.text[0].isupper() and not word.opens and not (day or dated)
+def _kinds(token: str, key: str, before: list[str]) -> set[str]:
+    """Those of `_WANTS` that it could answer, and a few more. `before` has the nearest word first."""
+    number = any(map(str.isdigit, key)) or key in _english("numbers")
+    day = _among(key, "days") or key in _english("seasons")
+    lead = next((one for one in before if one in _english("plain") and one not in _ARTICLES), "")
+    proper = token[0].isupper() and before[0] not in ".!?" and not day
+    verb = not proper and (_among(key, "verbs") or before[0] in _SUBJECTS)
+    placed = lead in _english("placing") and not (day or verb)
+    named = before[:2] == ["is", "name"] or (before[0] in _english("naming") and not verb)
     fits = {
-        "colour": word.key in _english("colours"),
-        "language": word.key in _english("languages"),
-        "job": any(two in _ROLE_OPENINGS for two in pairwise(word.before[:4])) and not placed,
-        "clock": number and (word.before[0] in ("at", "past") or bool(re.search(r"[:.]\d|[ap]m$", word.key))),
-        "day": day or dated,
-        "date": day or dated or (number and word.before[0] != "at"),
-        "name": (named or person or (proper and not placed)) and not number,
-        "number": number and word.key not in ("first", "second"),
+        "colour": key in _english("colours"),
+        "language": key in _english("languages"),
+        "clock": number and (before[0] in ("at", "past") or re.search(r"[:.]\d|[ap]m$", key)),
+        "date": day,
+        "name": (named or (proper and not placed)) and not number,
+        "number": number and key not in ("first", "second"),
         "place": placed and not number,
+        "verb": verb,
+        "topic": (_among(key, "topics") or key.endswith("ally")) and not (proper or named),
+        "aside": named or (proper and before[1] in ("my", "our")),  # "My son Emeka studies…"
     }
-    if wants == "name" and word.key in _english("people") and _among(word.after, "verbs"):
-        return 7  # "My aunt gave…", and the question is who did
-    if fits.get(wants or ""):
-        return 5 + proper + (number and word.key not in _english("numbers"))
-    if day or dated or word.key in _english("numbers"):
-        return -1.5
-    aside = proper and word.before[1] == "my" and word.after not in ("", *_BREAKS)  # "My son Emeka studies…"
-    if aside or (named and wants is not None):
-        return -1
-    adjective = word.key in _english("colours") and word.after not in ("", *_BREAKS)
-    notable = named or (proper and not (placed and wants is not None))  # a place that was not asked for
-    return 1.5 * notable + number - 0.5 * adjective - 0.5 * placed
-
-
-def _standing(word: _Word, anchors: set[str]) -> float:
-    """How likely its place in the sentence makes it, whatever is asked."""
-    score = 0.0
-    if word.text.islower() or word.opens:
-        acts = word.key.endswith("ed") or word.before[0] in ("i", "we", "he", "she")
-        score -= 3 * (_among(word.key, "topics") or acts)
-        score -= (1 if word.key.endswith("ing") and word.before[0] in ("is", "love") else 3) * _among(
-            word.key, "verbs"
-        )
-    lead = [key for key in word.before if key and (key in anchors or key not in _english("plain"))]
-    score += 1.5 * bool(lead and lead[0] in anchors) + 1.0 * (word.after in anchors)
-    if word.after == "of" or (word.before[0], word.after) == ("from", "to") or word.before[0] in _ASIDES:
-        score -= 1
-    if word.key.endswith("ing") and not word.before[0] and not word.opens:  # "…while skating"
-        score -= 2
-    if any(key in _COPULAS for key in word.before):
-        score += 1
-    elif word.opens and (word.after in _COPULAS or _among(word.after, "verbs")):
-        score += 1.75
-    elif {"my", "our"} & {*word.before[:2]} and word.before[0] not in anchors:
-        score -= 1.5
-    return (
-        score
-        - 0.25 * max(len(lead) - 1, 0)
-        + 0.5 * (word.after in ("", *_BREAKS) or word.after in _english("plain"))
-    )
+    return {kind for kind, fit in fits.items() if fit}
