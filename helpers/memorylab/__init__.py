@@ -7,27 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from memorylab import memory
-    from memorylab.base.content import assistant, user
-    from memorylab.base.errors import MemoryLabError
-    from memorylab.models.bot import SYSTEM, Bot
-    from memorylab.models.client import connect, connect_async
-    from memorylab.models.reply import input_tokens, text_of
-    from memorylab.tracing.trace import Trace
+    from memorylab import memory as memory
+    from memorylab.base.content import assistant as assistant
+    from memorylab.base.content import user as user
+    from memorylab.base.errors import MemoryLabError as MemoryLabError
+    from memorylab.models.bot import SYSTEM as SYSTEM
+    from memorylab.models.bot import Bot as Bot
+    from memorylab.models.client import connect as connect
+    from memorylab.models.client import connect_async as connect_async
+    from memorylab.models.reply import input_tokens as input_tokens
+    from memorylab.models.reply import text_of as text_of
+    from memorylab.tracing.trace import Trace as Trace
 
-__all__ = [
-    "SYSTEM",
-    "Bot",
-    "MemoryLabError",
-    "Trace",
-    "assistant",
-    "connect",
-    "connect_async",
-    "input_tokens",
-    "memory",
-    "text_of",
-    "user",
-]
 _HOMES = {
     "SYSTEM": "models.bot",
     "Bot": "models.bot",
@@ -41,6 +32,7 @@ _HOMES = {
     "user": "base.content",
 }
 _MODULES = ("agent", "comparison", "costs", "exercises", "memory", "plots", "show", "stories", "wire")
+__all__ = [*_HOMES, "memory"]
 
 
 def __getattr__(name: str) -> Any:

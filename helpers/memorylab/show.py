@@ -12,7 +12,10 @@ from memorylab.base.style import Html
 from memorylab.local.prompt import flat_text as _flat_text
 from memorylab.models.bot import SYSTEM
 from memorylab.models.health import essentials
-from memorylab.views import diagrams
+from memorylab.views.diagrams import flow as flow
+from memorylab.views.diagrams import rounds as rounds
+from memorylab.views.diagrams import staircase as staircase
+from memorylab.views.diagrams import tokens as tokens
 from memorylab.views.request import request_view
 
 
@@ -27,22 +30,6 @@ def requests(*sent: wire.Request, system: str = SYSTEM) -> Html:
         request_view(one, system=system, title=f"Request {number}") for number, one in enumerate(sent, 1)
     ]
     return Html(style.side_by_side(views))
-
-
-def rounds(sent: Sequence[wire.Request], replies: Sequence[str]) -> Html:
-    return Html(diagrams.rounds(sent, replies))
-
-
-def staircase(sent: Sequence[wire.Request]) -> Html:
-    return Html(diagrams.staircase(sent))
-
-
-def flow(title: str, *steps: tuple[str, str, str]) -> Html:
-    return Html(diagrams.flow(title, steps))
-
-
-def tokens(text: str) -> Html:
-    return Html(diagrams.token_strip(text))
 
 
 def flat_text(sent: wire.Request) -> Html:

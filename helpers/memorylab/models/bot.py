@@ -17,7 +17,6 @@ from memorylab.memory.notes import as_request
 from memorylab.models.cuts import CutDetector
 from memorylab.models.reply import Reply, answer_so_far, text_of
 
-# Chosen by measuring recall: see docs/performance.md before changing a word.
 # Chosen by measuring, for all three local models: see docs/performance.md before changing a word.
 SYSTEM = "Note what the user tells you, and answer from it. Reply in one short sentence."
 MAX_TOKENS = 1024  # room for a model that thinks first; the system prompt keeps replies short

@@ -7,7 +7,7 @@ from typing import Any
 from memorylab.base import style
 from memorylab.base.content import plain_text
 from memorylab.base.errors import BadInput
-from memorylab.base.style import CELL
+from memorylab.base.style import CELL, Html
 from memorylab.local.catalog import local_model
 from memorylab.tracing.rows import message_rows
 from memorylab.tracing.wording import counted
@@ -15,7 +15,7 @@ from memorylab.tracing.wording import counted
 GAP = "border-top:2px dashed #888888;margin:10px 0 0;text-align:center"
 
 
-def flow(title: str, steps: Sequence[tuple[str, str, str]]) -> str:
+def flow(title: str, *steps: tuple[str, str, str]) -> Html:
     """Boxes joined by arrows. Each step is (colour, name, description)."""
     width = f"{100 / len(steps) - 4:.0f}%"
     arrow = '<div style="display:inline-block;width:3.5%;text-align:center;vertical-align:middle">→</div>'
@@ -23,22 +23,22 @@ def flow(title: str, steps: Sequence[tuple[str, str, str]]) -> str:
         f'<div style="display:inline-block;vertical-align:middle;width:{width}">{style.notice(*step)}</div>'
         for step in steps
     ]
-    return style.heading(title) + arrow.join(boxes)
+    return Html(style.heading(title) + arrow.join(boxes))
 
 
-def rounds(requests: Sequence[Mapping[str, Any]], replies: Sequence[str]) -> str:
+def rounds(sent: Sequence[Mapping[str, Any]], replies: Sequence[str]) -> Html:
     """Calls as a diagram: what went in, the model, what came out, and nothing between them."""
     drawn = []
-    for number, (request, reply) in enumerate(zip(requests, replies, strict=True), start=1):
+    for number, (request, reply) in enumerate(zip(sent, replies, strict=True), start=1):
         said = "\n".join(plain_text(message["content"]) for message in request["messages"])
         steps = [
             ("new", "your code sends", style.shortened(said)),
             ("system", "the model", "reads it, writes a reply, keeps nothing"),
             ("plain", "your code receives", reply),
         ]
-        drawn.append(flow(f"Call {number}", steps))
+        drawn.append(flow(f"Call {number}", *steps).markup)
     gap = f'<div style="{GAP}">nothing crosses this line</div>'
-    return gap.join(drawn)
+    return Html(gap.join(drawn))
 
 
 def grid(
@@ -56,11 +56,11 @@ def grid(
     return f"{style.heading(title)}{table}<thead><tr>{head}</tr></thead>{body}</table>"
 
 
-def staircase(requests: Sequence[Mapping[str, Any]]) -> str:
+def staircase(sent: Sequence[Mapping[str, Any]]) -> Html:
     """Which messages went out with each of a chat's calls. Each keeps its row, trimmed or not."""
-    if not requests:
+    if not sent:
         raise BadInput("There are no requests to draw. Pass some, such as wire.last_requests(3).")
-    messages, placed = message_rows(requests)
+    messages, placed = message_rows(sent)
     typed = {rows[-1] for rows in placed if rows and messages[rows[-1]].is_question}
     columns, seen = [], set[int]()
     for rows in placed:
@@ -75,10 +75,10 @@ def staircase(requests: Sequence[Mapping[str, Any]]) -> str:
     }
     carried = f"{counted(len(placed), 'call')} carried {counted(sum(map(len, placed)), 'message')}"
     title = f"{carried}, for {len(typed)} that the user typed"
-    return grid(title, [f"Call {number + 1}" for number in range(len(placed))], table, "Message")
+    return Html(grid(title, [f"Call {number + 1}" for number in range(len(placed))], table, "Message"))
 
 
-def token_strip(text: str) -> str:
+def tokens(text: str) -> Html:
     pieces = local_model().tokenizer.split(text)
     chips = "".join(
         f'<span style="display:inline-block;white-space:pre;border:{style.RULE};padding:1px 3px;margin:1px;'
@@ -86,7 +86,7 @@ def token_strip(text: str) -> str:
         for piece in pieces[:300]
     )
     more = " (the first 300 are shown)" if len(pieces) > 300 else ""
-    return style.heading(f"{len(text):,} characters, {len(pieces):,} tokens{more}") + chips
+    return Html(style.heading(f"{len(text):,} characters, {len(pieces):,} tokens{more}") + chips)
 
 
 def _cell(kind: str, label: str) -> str:

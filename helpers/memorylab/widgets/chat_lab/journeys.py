@@ -1,22 +1,16 @@
-"""Rehearsals on scratch files: the journeys that the recorder keeps, and the stills of a lab's twin."""
+"""The journeys through a lab that the recorder keeps."""
 
 import copy
 import heapq
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import count
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from memorylab.base.text import mentions
-from memorylab.memory import Fact, FactStore
+from memorylab.memory import Fact
 from memorylab.memory.fact_file import write_facts
-from memorylab.models.bot import Bot
 from memorylab.widgets.chat_lab.desk import Desk
 from memorylab.widgets.chat_lab.planning import before
 from memorylab.widgets.chat_lab.session import ChatSession
-from memorylab.widgets.chat_lab.setup import Setup
 from memorylab.widgets.chat_lab.state import State
 from memorylab.widgets.session import Event
 
@@ -24,13 +18,6 @@ MOST_CALLS = 25
 MOST_MOVES = 250
 # How far a move strays. The script is free, and a switch is likelier after it than part-way through.
 AFTER_SCRIPT, DURING_SCRIPT, FIDDLY = 2, 3, 3
-
-
-@contextmanager
-def rehearsal(bot: Bot, setup: Setup, facts: Sequence[Fact]) -> Iterator[ChatSession]:
-    with TemporaryDirectory() as folder:
-        store = FactStore(Path(folder) / "facts.json")
-        yield ChatSession(Desk(bot, replace(setup, predict=False, autoplay=0), None, store, facts))
 
 
 def explore(session: ChatSession, most_calls: int = MOST_CALLS) -> None:

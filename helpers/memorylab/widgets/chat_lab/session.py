@@ -5,18 +5,20 @@ from typing import Any
 import anthropic
 
 from memorylab.base.errors import BadInput, DownloadNeeded, NotRecorded
+from memorylab.base.style import shortened
 from memorylab.base.text import mentions, well_formed, words_in
+from memorylab.memory import Fact
+from memorylab.memory.facts import typed_fact
 from memorylab.tracing.verdicts import Target
 from memorylab.views.lab.picture import Note, Picture, note
 from memorylab.widgets.chat_lab import toolbar
 from memorylab.widgets.chat_lab.answering import Answering
 from memorylab.widgets.chat_lab.desk import Desk
 from memorylab.widgets.chat_lab.drawing import Drawing
-from memorylab.widgets.chat_lab.fact_actions import FactActions
-from memorylab.widgets.chat_lab.guessing import hear
+from memorylab.widgets.chat_lab.guessing import hear, word_of
 from memorylab.widgets.chat_lab.planning import before
 from memorylab.widgets.chat_lab.putting_away import needs_memory
-from memorylab.widgets.chat_lab.state import State, Turn
+from memorylab.widgets.chat_lab.state import Proposal, State, Turn
 from memorylab.widgets.following import telling_word
 from memorylab.widgets.session import Session, picked_word, typed_message
 
@@ -25,13 +27,12 @@ class ChatSession(Session[State]):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.bot, desk.saved)
         self.desk, self.answering = desk, Answering(desk, self.runner, self.changed)
-        facts = FactActions(desk)
         by_control: dict[str, list[Any]] = {
             "cut": [self.cut],
             "edit": [self.edit, self.leave_out],
             "new chat": [self.new_chat, self.open_chat],
-            "facts": [facts.add_fact, facts.delete_fact],
-            "proposals": [facts.approve, facts.reject],
+            "facts": [self.add_fact, self.delete_fact],
+            "proposals": [self.approve, self.reject],
         }
         self.offer(self.say, self.ask, self.follow, self.start_over)
         self.offer(self.set, self.take_back, self.predict, self.resend)
@@ -189,6 +190,49 @@ class ChatSession(Session[State]):
             if chat not in [one.id for one in state.chats_of(user)]:
                 raise BadInput("That chat is no longer here. Choose another.")
             state.opened[user] = chat
+
+    def add_fact(self, text: str) -> Note:
+        fact = typed_fact(self.desk.settings.user, well_formed(text))
+        saved = self._save(fact)
+        with self.desk.saved.changing() as state:
+            if text != self.desk.setup.suggest_fact:
+                state.guessed_word = word_of(fact.value)
+            elif mentions(text, self.desk.setup.follow):
+                state.guessed_word = None
+        return saved
+
+    def delete_fact(self, fact: str) -> Note:
+        desk = self.desk
+        found = next((one for one in desk.facts if str(one) == fact), None)
+        if not found:
+            raise BadInput(f"That fact is no longer in {desk.store.path.name}.")
+        desk.store.remove(found)
+        return note(
+            "plain", f"Deleted “{shortened(fact, 80)}”.", "Any chat in which it was said still has it."
+        )
+
+    def approve(self, fact: str) -> Note:
+        with self.desk.saved.changing() as state:
+            proposal = self._proposal(state, fact)
+            saved = self._save(Fact(*proposal, source="model"))
+            state.proposals.remove(proposal)
+        return saved
+
+    def reject(self, fact: str) -> Note:
+        with self.desk.saved.changing() as state:
+            state.proposals.remove(self._proposal(state, fact))
+        return note("plain", "Not saved.")
+
+    def _save(self, fact: Fact) -> Note:
+        old = [one.value for one in self.desk.store.save(fact, approved=True) if one.value != fact.value]
+        replaced = f"It replaces “{shortened(old[-1], 80)}”: a key holds one value." if old else ""
+        return note("ask" if old else "plain", f"Saved “{shortened(str(fact), 80)}”.", replaced)
+
+    def _proposal(self, state: State, fact: str) -> Proposal:
+        for proposal in state.proposals:
+            if proposal.owner == self.desk.settings.user and str(Fact(*proposal)) == fact:
+                return proposal
+        raise BadInput("That proposal has already been dealt with.")
 
     def _leave_behind(self, last: Turn, text: str) -> None:
         """Settle what the history holds of the last turn, now that `text` follows it."""

@@ -1,6 +1,8 @@
 """`ChatLab`: a lesson's arguments turned into a session, and the widget that shows it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,7 +11,7 @@ from memorylab.memory import Fact, FactStore
 from memorylab.models.bot import Bot
 from memorylab.tracing.trace import Trace
 from memorylab.widgets.chat_lab.desk import Desk
-from memorylab.widgets.chat_lab.journeys import MOST_CALLS, explore, rehearsal
+from memorylab.widgets.chat_lab.journeys import MOST_CALLS, explore
 from memorylab.widgets.chat_lab.session import ChatSession
 from memorylab.widgets.chat_lab.setup import POLICIES, Setup, exchanges_in, names_in
 from memorylab.widgets.chat_lab.state import Settings
@@ -49,10 +51,8 @@ class ChatLab(Operated[ChatSession]):
         title: str = "",
     ) -> None:
         super().__init__(bot)
-        shown, owners = (
-            set(names_in(controls)),
-            (users,) if isinstance(users, str) else tuple(users) or ("you",),
-        )
+        shown = set(names_in(controls))
+        owners = (users,) if isinstance(users, str) else tuple(users) or ("you",)
         implied = "last" if keep is not None else "budget" if budget is not None else "everything"
         start = Settings(
             memory=bool(memory),
@@ -117,9 +117,16 @@ class ChatLab(Operated[ChatSession]):
 
     def apply(self, preset: Preset) -> None:
         """Rehearse the likeliest journeys. The learner's own chat and files are not touched."""
-        with rehearsal(self._desk.bot, self._desk.setup, self._first_facts) as session:
+        with self._rehearsal() as session:
             explore(session, preset["calls"])
 
     def twin(self) -> str:
-        with rehearsal(self._desk.bot, self._desk.setup, self._first_facts) as session:
+        with self._rehearsal() as session:
             return twin(session)
+
+    @contextmanager
+    def _rehearsal(self) -> Iterator[ChatSession]:
+        setup = replace(self._desk.setup, predict=False, autoplay=0)
+        with TemporaryDirectory() as folder:
+            store = FactStore(Path(folder) / "facts.json")
+            yield ChatSession(Desk(self._desk.bot, setup, None, store, self._first_facts))
