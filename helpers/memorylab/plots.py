@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, cycle
+from typing import Any
 
 from matplotlib.axes import Axes
 from wcwidth import clip, width
@@ -17,6 +18,7 @@ from memorylab.views.chart import Chart
 
 HATCHES = {"system": "..", "resent": "", "new": "//"}
 LINES = [(COLOURS["resent"], "-"), (COLOURS["new"], "--"), (COLOURS["injected"], ":")]
+BESIDE: dict[str, Any] = {"frameon": False, "loc": "upper left", "bbox_to_anchor": (1, 1)}  # for a legend
 MARKS = [("X", "-"), ("s", "-"), ("D", ":"), ("^", ":"), ("v", "-"), ("o", "-"), ("*", "--"), ("P", "-.")]
 
 
@@ -34,7 +36,7 @@ def tokens_per_turn(turns: Sequence[TurnTokens]) -> Chart:
             numbers, sizes, bottom=floor, label=part, color=COLOURS[part], hatch=hatch, edgecolor="white"
         )
         floor = [below + size for below, size in zip(floor, sizes, strict=True)]
-    axes.legend(frameon=False, reverse=True, loc="upper left", bbox_to_anchor=(1, 1))
+    axes.legend(reverse=True, **BESIDE)
     return chart
 
 
@@ -133,7 +135,7 @@ def recall_against_cost(points: Mapping[str, Sequence[tuple[int, float]]], measu
         )
     axes.set(ylim=(-5, 105), xlim=(0, None))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    _legend(axes, list(points))
+    axes.legend(axes.get_lines(), list(points), **BESIDE)
     return chart
 
 
@@ -167,20 +169,14 @@ def _lines(finding: str, series: Mapping[str, Sequence[float]], unit: str) -> Ch
         marker = "o" if len(values) < 30 else ""
         axes.plot(range(1, len(values) + 1), values, color=colour, linestyle=dashes, marker=marker)
     axes.set_ylim(bottom=0)
-    _legend(axes, list(series))
+    axes.legend(axes.get_lines(), list(series), **BESIDE)
     return chart
-
-
-def _legend(axes: Axes, names: Sequence[str]) -> None:
-    legend = axes.legend(axes.get_lines(), names, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-    for label in legend.get_texts():
-        label.set_parse_math(False)
 
 
 def _bars(axes: Axes, values: Mapping[str, float], colours: Sequence[str], number_format: str) -> None:
     places = range(len(values))
     axes.bar_label(axes.barh(places, list(values.values()), color=colours), fmt=number_format, padding=3)
-    axes.set_yticks(places, list(map(fonts.drawable, values)), parse_math=False)
+    axes.set_yticks(places, list(map(fonts.drawable, values)))
     axes.invert_yaxis()
     axes.margins(x=0.15)
 

@@ -29,10 +29,11 @@ class Chart(Figure):
         super().__init__(figsize=(WIDTH, height), dpi=110, facecolor="white", layout="constrained")
         self.finding, self.description = finding, description
         title = textwrap.fill(finding, 80) if width(finding) == len(finding) else "\n".join(wrap(finding, 80))
-        self.suptitle(title, x=0.01, ha="left", fontsize=11, weight="bold", parse_math=False)
+        self.suptitle(title, x=0.01, ha="left", fontsize=11, weight="bold")
 
     def draw(self, renderer: Any) -> None:
         for label in self.findobj(Text):
+            label.set_parse_math(False)  # a $ is a dollar
             if not (text := label.get_text()).isascii():
                 label.set(text=fonts.drawable(text), fontfamily=fonts.families_for(text))
         super().draw(renderer)
@@ -40,8 +41,7 @@ class Chart(Figure):
     def panel(self, x_label: str, y_label: str, position: int = 111) -> Axes:
         axes = self.add_subplot(position)
         axes.spines[["top", "right"]].set_visible(False)
-        axes.set_xlabel(x_label, parse_math=False)
-        axes.set_ylabel(y_label, parse_math=False)
+        axes.set(xlabel=x_label, ylabel=y_label)
         return axes
 
     def turn_panel(self, y_label: str, position: int = 111) -> Axes:

@@ -38,20 +38,11 @@ class Line:
     label: str
 
 
-@dataclass(repr=False)
-class Legend(Partial):
-    entries: list[tuple[Bars | Line, str]]
-
-    def get_texts(self) -> list[Any]:
-        """Matplotlib's are told not to read a `$` as mathematics. Ours never do."""
-        return []
-
-
 class Axes(Partial):
     def __init__(self) -> None:
         self.xaxis, self.yaxis, self.heading = Axis(), Axis(), ""
         self.marks: list[Bars | Line] = []
-        self.key = Legend([])
+        self.key: list[tuple[Bars | Line, str]] = []  # the legend's entries
 
     def bar(self, x: Any, height: Any, width: float = 0.8, bottom: Any = 0, **style: Any) -> Bars:
         return self._bars(self.xaxis, self.yaxis, x, height, width, bottom, style)
@@ -83,13 +74,12 @@ class Axes(Partial):
     def get_lines(self) -> list[Line]:
         return [mark for mark in self.marks if isinstance(mark, Line)]
 
-    def legend(self, *given: Sequence[Any], reverse: bool = False, **options: Any) -> Legend:
+    def legend(self, *given: Sequence[Any], reverse: bool = False, **options: Any) -> None:
         refuse(options)
         marks = given[0] if len(given) == 2 else self.marks
         names = given[-1] if given else [mark.label for mark in marks]
         entries = [(mark, str(name)) for mark, name in zip(marks, names, strict=False) if name]
-        self.key = Legend(entries[::-1] if reverse else entries)
-        return self.key
+        self.key = entries[::-1] if reverse else entries
 
     def set(self, **settings: Any) -> None:
         for name, value in settings.items():

@@ -32,7 +32,7 @@ class Frame:
 
     def __init__(self, axes: Axes, left: float, top: float, right: float, bottom: float) -> None:
         (*self._across, self.x_ticks), (*self._up, self.y_ticks) = axes.xaxis.scale(), axes.yaxis.scale()
-        names, room = [name for _, name in axes.key.entries], right - left
+        names, room = [name for _, name in axes.key], right - left
         self.left = left + min(
             16 + ROW * bool(axes.yaxis.label) + _widest(self.y_ticks.values()), 0.65 * room
         )
@@ -87,7 +87,7 @@ def _panel(axes: Axes, left: float, top: float, right: float, bottom: float) -> 
     for mark in axes.marks:
         yield from _captions(mark, frame) if isinstance(mark, Bars) else ()
     yield from _rulers(frame)
-    for row, (mark, name) in enumerate(axes.key.entries):
+    for row, (mark, name) in enumerate(axes.key):
         x, y = frame.right + 14, frame.top + 8 + ROW * row
         if isinstance(mark, Line):
             yield _stroke(mark, [(x, y), (x + 26, y)]) + _marker(mark, x + 13, y)

@@ -6,7 +6,7 @@ from typing import Any
 from memorylab.base.errors import MemoryLabError
 
 # These place or finish something that is drawn anyway.
-_COSMETIC = {"bbox_to_anchor", "edgecolor", "fontsize", "frameon", "layout", "loc", "padding", "parse_math"}
+_COSMETIC = {"bbox_to_anchor", "edgecolor", "fontsize", "frameon", "layout", "loc", "padding"}
 
 
 class Unsupported(MemoryLabError, AttributeError):

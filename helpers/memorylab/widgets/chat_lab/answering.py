@@ -44,7 +44,6 @@ class Answering:
         self.calls: set[str] = set()  # the distinct requests that got a reply
         self._last_about: dict[int, object] = {}  # a failure is forgotten when the request changes
         self._recorded: dict[Request, bool] = {}
-        self._tried: object = None
 
     def ask(self, turn: int, *, may_download: bool = False) -> None:
         replay = is_local(self._desk.bot.client)
@@ -59,11 +58,10 @@ class Answering:
         if (known := desk.answer_to(turn, wanted[0])) and known != turn.answer:
             desk.keep(turn.id, known, as_reply=True)
         missing = [request for request in wanted if not desk.answer_to(turn, request)]
-        if not missing or self.runner.busy or self.error(turn) or self._tried == self._about(turn.id):
+        if not missing or self.runner.busy or self.error(turn):
             return
         if is_local(desk.bot.client) and (desk.overflows(missing[0]) or self._on_script(missing[0])):
-            about = self._about(turn.id)
-            self._tried = None if self.runner.replay(turn.id, lambda: self._attempt(turn.id)) else about
+            self.runner.replay(turn.id, lambda: self._attempt(turn.id))
 
     def open_turn(self) -> Turn | None:
         """The last turn, if its reply should follow the switches."""

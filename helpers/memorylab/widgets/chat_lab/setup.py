@@ -1,6 +1,6 @@
 """What a lesson chose for its lab: the controls, the script and where the switches start."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,31 +10,22 @@ from memorylab.base.errors import BadInput
 from memorylab.memory.exchanges import check_messages, require_whole_number
 from memorylab.widgets.chat_lab.state import Settings, State
 
-CONTROLS = (
-    "memory",
-    "cut",
-    "edit",
-    "new chat",
-    "facts",
-    "proposals",
-    "compare",
-    "chart",
-    "window",
-    "policy",
-    "users",
-)
+# Each control, and the settings that it can change.
+CONTROLS = {
+    "memory": ["memory"],
+    "cut": ["policy", "keep"],
+    "edit": [],
+    "new chat": [],
+    "facts": ["inject"],
+    "proposals": [],
+    "compare": ["compare"],
+    "chart": [],
+    "window": ["window"],
+    "policy": ["policy", "keep", "budget"],
+    "users": ["user"],
+}
 POLICIES = ("everything", "last", "summary", "budget")
 LIMITS = {"keep": (0, 10_000), "budget": (1, 1_000_000), "window": (1, 1_000_000)}
-_CHANGED_BY = {
-    "memory": {"memory"},
-    "policy": {"policy", "cut"},
-    "keep": {"policy", "cut"},
-    "budget": {"policy"},
-    "inject": {"facts"},
-    "window": {"window"},
-    "compare": {"compare"},
-    "user": {"users"},
-}
 
 
 @dataclass(frozen=True)
@@ -70,11 +61,11 @@ class Setup:
         return frozenset([*(question for question, _ in self.history), *sum(self.script, ())])
 
     def allows(self, name: str, value: Any) -> bool:
-        if not _CHANGED_BY.get(name, set()) & self.controls:
+        if not any(name in CONTROLS[control] for control in self.controls):
             return False
         if name in LIMITS:
             return type(value) is int and LIMITS[name][0] <= value <= LIMITS[name][1]
-        by_cut = ("everything", "last") * ("cut" in self.controls)
+        by_cut = ("everything", "last") if "cut" in self.controls else ()
         return value in {"policy": self.policies + by_cut, "user": self.users}.get(name, (True, False))
 
     def settings(self, state: State) -> Settings:
@@ -101,7 +92,7 @@ def exchanges_in(history: Sequence[Message]) -> tuple[tuple[str, str], ...]:
     return tuple(zip(texts[::2], texts[1::2], strict=True))
 
 
-def _require_among(kind: str, given: Sequence[str] | frozenset[str], known: Sequence[str]) -> None:
+def _require_among(kind: str, given: Collection[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known:
             raise BadInput(f"There is no {kind} called {name!r}. Choose from: {', '.join(known)}.")
