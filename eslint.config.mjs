@@ -5,7 +5,7 @@ const mistakes = `array-callback-return eqeqeq no-const-assign no-constant-binar
   no-duplicate-imports no-eval no-fallthrough no-implied-eval no-new-func no-redeclare no-self-assign no-undef
   no-unreachable no-unsafe-optional-chaining no-unused-vars no-var prefer-const use-isnan valid-typeof`;
 const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "createContextualFragment"];
-const site = `navigator performance structuredClone TextDecoder TextEncoder XMLHttpRequest MessageChannel fetch caches crypto
+const site = `console navigator performance structuredClone TextDecoder TextEncoder XMLHttpRequest MessageChannel fetch caches crypto
   Blob Response Headers URL AbortController AbortSignal indexedDB sessionStorage location self WebAssembly TransformStream`;
 
 const lint = (files, globals) => ({

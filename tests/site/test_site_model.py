@@ -118,12 +118,16 @@ text = whole.content[0].text
 print(whole.model, whole.stop_reason, "\\ufffd" in text)
 cut = create("Count from one to fifty.", max_tokens=3)
 print(cut.stop_reason, cut.usage.output_tokens)
-stopped = create("Count from one to fifty.", stop_sequences=[" "])
-print(stopped.stop_reason, " " in stopped.content[0].text)
+stopped = create("Count from one to fifty.", stop_sequences=["e"])
+print(stopped.stop_reason, "e" in stopped.content[0].text)
 """)
     assert found.splitlines()[0].split()[::2] == ["SmolLM2-360M-Instruct", "False"]
     assert found.splitlines()[1:] == ["max_tokens 3", "stop_sequence False"]
     assert not parts_sent(host)
+
+
+def test_a_request_that_this_model_spells_too_long_gets_a_sentence(visit):
+    expect(visit.try_code('create("한국어 " * 450)')).to_contain_text("too long for the model")
 
 
 def test_the_toolbars_square_stops_a_cells_reply(visit):

@@ -66,7 +66,7 @@ def generate(
     if IN_BROWSER:
         in_page.require_ready(turns)
         yield Started("live", 0, in_page.PAGE_MODEL)
-        with closing(in_page.write(prompt.encode(in_page.PAGE_MODEL.tokenizer, turns), limit)) as pieces:
+        with closing(in_page.write(turns, limit)) as pieces:
             yield from text_events(pieces, limit, stops)
         return
     from memorylab.local.engine import host

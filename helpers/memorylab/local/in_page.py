@@ -9,10 +9,11 @@ from typing import Any
 
 from memorylab.base.errors import MemoryLabError, NoLiveModel, Stopped
 from memorylab.base.progress import announce, listener, unheard
-from memorylab.base.tool_template import CALL_START
+from memorylab.base.text import well_formed
 from memorylab.local import prompt
 from memorylab.local.catalog import MODELS
 from memorylab.local.consent import require_consent
+from memorylab.local.tokenizer import TURN_END, TURN_START
 
 PAGE_MODEL = MODELS["local-small"]
 SETTING = "MEMORYLAB_IN_PAGE"  # set by a build that includes the model
@@ -21,15 +22,18 @@ SETTING = "MEMORYLAB_IN_PAGE"  # set by a build that includes the model
 def require_ready(turns: Sequence[prompt.Turn]) -> None:
     if not os.environ.get(SETTING):
         raise NoLiveModel
-    if any(CALL_START in turn for turn in turns):
+    if any(len(pieces) > 1 for _, *pieces in turns):  # only tools bring markers
         raise NoLiveModel(f"{PAGE_MODEL.id}, the model that runs in a browser, cannot use tools")
     if missing := _ask("missing")["bytes"]:
         require_consent(PAGE_MODEL.id, missing)
 
 
-def write(tokens: Sequence[int], limit: int) -> Generator[str, None, None]:
+def write(turns: Sequence[prompt.Turn], limit: int) -> Generator[str, None, None]:
     """The text of each token of the reply. The page first fetches and loads whatever it lacks."""
-    job, said = _ask("start", tokens=tokens, limit=limit)["job"], ""
+    # The page takes text, not tokens, so a typed marker is parted by a space of no width.
+    plain = ((role, well_formed(text).replace("<|", "<\N{ZERO WIDTH SPACE}|")) for role, text in turns)
+    finished = "".join(f"{TURN_START}{role}\n{text}{TURN_END}\n" for role, text in plain)
+    job, said = _ask("start", prompt=f"{finished}{TURN_START}assistant\n", limit=limit)["job"], ""
     try:
         while True:
             report = _ask("more", job=job)

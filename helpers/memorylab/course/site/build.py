@@ -11,7 +11,7 @@ from memorylab.course.site import destination
 from memorylab.course.site.app import build_app, set_up_app
 from memorylab.course.site.front_page import front_page
 from memorylab.course.site.kernel import write_kernel
-from memorylab.course.site.model import write_model
+from memorylab.course.site.model import converted_model, write_model
 from memorylab.course.site.notebooks import for_the_browser
 from memorylab.course.site.parts import cached_parts
 from memorylab.course.site.server import ClassServer
@@ -47,11 +47,14 @@ def build_site(
             live = ON_SERVER.format(model=server.model, host=host_of(server.url))
         elif model:
             settings[in_page.SETTING] = "yes"
-            live = IN_PAGE.format(model=in_page.PAGE_MODEL.id, size=describe_size(write_model(site, parts)))
+            size = describe_size(converted_model().stat().st_size)
+            live = IN_PAGE.format(model=in_page.PAGE_MODEL.id, size=size)
         replies = f"{RECORDED} {live}"
         notebooks = {path.name: for_the_browser(path, solutions, replies) for path in learner_notebooks()}
         build_app(site, parts, notebooks)
         set_up_app(site, write_kernel(site, parts, settings, solutions), server)
+        if in_page.SETTING in settings:
+            write_model(site, parts)
         export(site / "read", solutions=solutions, runnable="../lab/index.html?path=")
         (site / "index.html").write_text(front_page(replies), encoding="utf-8")
         (site / ".nojekyll").touch()  # or GitHub Pages would drop the files whose names begin with _

@@ -15,7 +15,6 @@ from memorylab.course.site.layout import PACKAGES, TOKENIZER_LIBRARY
 from memorylab.course.site.parts import precompile, write_archive
 from memorylab.local.catalog import DEFAULT_MODEL
 from memorylab.local.downloads import fetch
-from memorylab.local.in_page import PAGE_MODEL
 
 FOLDER = "static/pyodide"
 RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
@@ -52,14 +51,14 @@ def write_kernel(site: Path, parts: Path, settings: Mapping[str, str], solutions
 
 
 def _our_files(parts: Path, solutions: bool) -> dict[str, bytes]:
-    tokenizers = (DEFAULT_MODEL.tokenizer.file, PAGE_MODEL.tokenizer.file)
+    tokenizer = DEFAULT_MODEL.tokenizer.file
     data = {
         **{f"data/{name}": contents for name, contents in _files_in(bundled("data")).items()},
         # Progress is measured against these.
         **{
             f"notebooks/{path.name}": json.dumps(learner_copy(path, solutions)).encode() for path in lessons()
         },
-        **{file.in_site: _compact(fetch(file)) for file in tokenizers},
+        tokenizer.in_site: _compact(fetch(tokenizer)),
         TOKENIZER_LIBRARY: (parts / "npm/tokenizers/tokenizers.min.cjs").read_bytes(),
         f"{TOKENIZER_LIBRARY}.LICENSE": (parts / "npm/tokenizers/LICENSE").read_bytes(),
     }
@@ -81,8 +80,7 @@ def _files_in(folder: Path, *unused: str) -> dict[str, bytes]:
 def _compact(path: Path) -> bytes:
     """The same tokenizer in a third of the text: no indents, and each merge as one string."""
     described = json.loads(path.read_bytes())
-    merges = described["model"]["merges"]
-    described["model"]["merges"] = [pair if isinstance(pair, str) else " ".join(pair) for pair in merges]
+    described["model"]["merges"] = list(map(" ".join, described["model"]["merges"]))
     return json.dumps(described, ensure_ascii=False, separators=(",", ":")).encode()
 
 

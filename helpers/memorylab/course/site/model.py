@@ -20,24 +20,22 @@ RUNTIME = {  # llama.cpp as WebAssembly. The compat build is for browsers withou
 }
 
 
-def write_model(site: Path, parts: Path) -> int:
-    """Returns the model's size."""
+def write_model(site: Path, parts: Path) -> None:
     folder, listed = site / "model", []
-    folder.mkdir(parents=True)
+    folder.mkdir()
     for name, source in RUNTIME.items():
         shutil.copyfile(parts / "npm" / source, folder / name)
     for name in ("engine.html", "engine.js", "weights.js"):
         shutil.copyfile(PAGE / name, folder / name)
-    with (converted := _converted()).open("rb") as file:
+    with converted_model().open("rb") as file:
         while part := file.read(PART_BYTES):
             listed.append({"sha256": (digest := hashlib.sha256(part).hexdigest()), "size": len(part)})
             (folder / f"{digest}.bin").write_bytes(part)
     source = f"{PAGE_MODEL.shards[0].repo} at {PAGE_MODEL.revision}, Apache 2.0, rounded to 8 bits"
     (folder / "parts.json").write_text(json.dumps({"version": 1, "source": source, "parts": listed}))
-    return converted.stat().st_size
 
 
-def _converted() -> Path:
+def converted_model() -> Path:
     from memorylab.local.engine import gguf_file
 
     path = PAGE_MODEL.converted_folder.with_name("browser-v1.gguf")

@@ -14,19 +14,21 @@ const SIMD = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 1
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 const jobs = new Map();
 let loading; // the model, once it has been asked for
+let n_threads = Math.min(navigator.hardwareConcurrency, 4);
+
+// Threads wait for each other at every token, so beside a busy program they are far slower than one alone.
+const isCrowded = ({ predicted_per_token_ms: writing, prompt_per_token_ms: reading }) => writing > Math.max(600, 3 * reading);
 
 async function load(file) {
   const model = new Wllama({ default: "./wllama.wasm" }, { suppressNativeLog: true });
   model.setCompat({ worker: "./compat.js", wasm: "./compat.wasm" }, "firefox_safari"); // or it would ask a CDN
-  const n_threads = Math.min(navigator.hardwareConcurrency, 4);
   // Stop and progress are heard between batches.
   await model.loadModel([file], { n_ctx: WINDOW, n_threads, n_batch: 32, n_parallel: 1, n_gpu_layers: 0, warmup: false });
   return model;
 }
 
-async function write(job, tokens, limit) {
+async function write(job, prompt, limit) {
   const { signal } = job.stop;
-  if (tokens.length >= WINDOW) throw new Fault(TOO_LONG);
   if (!loading) {
     const file = await weights(signal, (got, size) => {
       job.news = `Downloading the model: ${Math.floor(got / 1e6)} of ${Math.round(size / 1e6)} MB`;
@@ -36,17 +38,25 @@ async function write(job, tokens, limit) {
   }
   job.news = "Starting the model…";
   const model = await loading;
-  let written = 0;
+  job.news = "Reading the request…";
+  let [written, crowded] = [0, false];
   const onData = ({ choices: [{ text, finish_reason }], prompt_progress: read, timings }) => {
     job.news = read ? `Reading the request: ${Math.floor((100 * read.processed) / read.total)}%` : "";
     if (read) return;
+    crowded = isCrowded(timings);
     // One piece for each token, though the first tokens of an emoji have no text.
     const tokensSoFar = timings.predicted_n - (finish_reason === "stop" ? 1 : 0);
     for (; written < tokensSoFar; written++) job.pieces.push(written + 1 === tokensSoFar ? text : "");
     if (finish_reason === "length" && written < limit) throw new Fault(TOO_LONG);
   };
   const reporting = { stream: true, return_progress: true, timings_per_token: true, onData, abortSignal: signal };
-  await model.createCompletion({ prompt: tokens, max_tokens: limit, temperature: 0, ...reporting });
+  await model.createCompletion({ prompt, max_tokens: limit, temperature: 0, ...reporting }).catch((error) => {
+    throw /context size/.test(error.message) ? new Fault(TOO_LONG) : error;
+  });
+  if (crowded && model.isMultithread() && jobs.size === 1) {
+    n_threads = 1;
+    loading = model.exit().then(() => weights()).then(load);
+  }
 }
 
 const actions = {
@@ -58,9 +68,9 @@ const actions = {
   async warm() {
     if (!loading && !(await actions.missing()).bytes) loading ??= weights().then(load);
   },
-  start({ tokens, limit }) {
+  start({ prompt, limit }) {
     const [id, job] = [crypto.randomUUID(), { stop: new AbortController(), pieces: [], news: "", milestone: "" }];
-    job.ended = write(job, tokens, limit).then(() => true);
+    job.ended = write(job, prompt, limit).then(() => true);
     jobs.set(id, job);
     return { job: id };
   },
@@ -84,6 +94,7 @@ window.addEventListener("message", async ({ data, origin, ports: [port] }) => {
   try {
     port.postMessage({ heard: true, ...(await actions[data.action](data)) });
   } catch (error) {
+    console.error(error);
     port.postMessage(error instanceof Fault ? { fault: error.message } : { fault: NO_MEMORY, broken: true });
   }
 });

@@ -1,0 +1,149 @@
+"""One browser that is shared, come back to, and carried in a pocket."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from lab_page import axe_violations
+from memorylab.course.lessons import lesson
+from site_driver import CELLS, PREFIX, Host, Visit
+
+pytestmark = pytest.mark.site
+
+HAND_IN = "from memorylab.widgets import MyProgress\nMyProgress()"
+CONTENTS = "jupyterapp.serviceManager.contents"
+
+
+def hand_in(visit, name):
+    progress = visit.try_code(HAND_IN)
+    expect(progress.get_by_label("Your name")).to_have_value("")
+    progress.get_by_label("Your name").fill(name)
+    progress.get_by_label("Your name").press("Enter")
+    with visit.page.expect_download() as downloading:
+        progress.get_by_role("button", name="Download my file").click()
+    return json.loads(downloading.value.path().read_bytes())["progress"]
+
+
+def change_to(visit, name):
+    visit.page.get_by_role("button", name="Change learner").click()
+    expect(visit.page.get_by_role("dialog", name="Who is learning?")).to_be_visible()
+    visit.sign_in(name).wait_for_python()
+    expect(visit.page.locator("#ml-name")).to_have_text(name)
+
+
+def test_two_learners_see_and_hand_in_only_their_own_work(browser, host):
+    with Visit(browser, host.url, height=5000) as visit:
+        page, lab = visit.page, visit.open(1).run("lab")
+        visit.type(lab, "My newt is called Zorblax.")
+        visit.run("check", ("def tell_then_ask", "# Ana's answer\ndef tell_then_ask"))
+        anas = hand_in(visit, "Ana")
+        change_to(visit, "<b>Zoë</b> 100%")
+        expect(visit.cell("check")).not_to_contain_text("Ana's answer")
+        expect(visit.run("lab")).to_contain_text("An empty chat")
+        zoes = hand_in(visit, "Zoë")
+        assert anas[0]["id"] != zoes[0]["id"]
+        assert [entry["kind"] for entry in zoes] == ["start", "name"]
+
+        # Whoever opens the link next is asked, and a name cannot be taken twice.
+        visit.page = visit.context.new_page()
+        visit.page.goto(page.url)
+        asking = visit.page.get_by_role("dialog", name="Who is learning?")
+        asking.get_by_label("Your name").fill(" ana ")
+        asking.get_by_role("button", name="Start").click()
+        assert "here already" in asking.get_by_label("Your name").evaluate("box => box.validationMessage")
+        visit.page.keyboard.press("Escape")
+        visit.page.keyboard.press("Escape")
+        expect(asking).to_be_visible()
+        assert axe_violations(visit.page, "#ml-learners") == []
+        visit.look("who")
+        visit.sign_in("<b>Zoë</b> 100%")
+        expect(page.get_by_role("dialog", name="Who is learning?")).to_be_visible()  # the older tab lets go
+        visit.page.close()
+        visit.page = page
+        visit.sign_in("Ana").wait_for_python()
+        expect(visit.cell("check")).to_contain_text("Ana's answer")
+        expect(visit.run("lab")).to_contain_text("Zorblax")
+
+
+def test_work_from_before_names_were_asked_opens_whole(browser, host):
+    notebook = json.loads((host.folder / "files" / lesson(1).name).read_bytes())
+    notebook["cells"][0]["source"] = ["# My own notes"]
+    stored = {"name": lesson(1).name, "path": lesson(1).name, "type": "notebook", "format": "json"}
+    stored |= {"content": notebook, "writable": True, "last_modified": "2026-01-01T09:00:00.000Z"}
+    with Visit(browser, host.url) as visit:
+        visit.page.evaluate(
+            """([name, file]) => new Promise((done) => {
+                const open = indexedDB.open(name);
+                open.onupgradeneeded = () => open.result.createObjectStore("files").put(file, file.path);
+                open.onsuccess = () => done(open.result.close());
+            })""",
+            [f"JupyterLite Storage - {PREFIX}", stored],
+        )
+        visit.page.get_by_role("link", name="Start lesson 1").click()
+        visit.page.get_by_role("button", name="Earlier work").click()
+        expect(visit.page.get_by_role("heading", name="My own notes")).to_be_visible()
+        expect(visit.page.locator("#ml-status")).to_contain_text("a newer version")
+
+
+def test_a_changed_lesson_replaces_an_unused_copy_and_is_offered_beside_a_used_one(browser, site):
+    with Host(site) as host, Visit(browser, host.url, height=3000) as visit:
+        page, fresh = visit.page, visit.page.get_by_role("button", name="Fresh copy")
+        visit.open(2)
+        expect(fresh).to_be_visible()
+        visit.command("docmanager:save")
+        visit.command("application:close")
+        visit.command("docmanager:open", path=lesson(1).name)
+        expect(fresh).to_be_visible()
+        page.evaluate(f"{CELLS}[1].model.sharedModel.setSource('my_answer = 42')")
+        host.spoil = lambda address, body: (
+            body.replace(b'"# ', b'"# Revised ') if "/files/" in address else body
+        )
+        visit.reload()
+        expect(page.locator("#ml-status")).to_contain_text("a newer version")
+        expect(page.locator(".jp-Notebook")).to_contain_text("my_answer = 42")
+        visit.look("newer")
+        for _ in range(2):
+            fresh.click()
+        expect(page.get_by_role("heading", name="Revised 1. The model forgets")).to_be_visible()
+        expect(page.locator("#ml-status")).not_to_contain_text("a newer version")
+        backups = page.evaluate(
+            f"""async () => {{
+                const {{ content }} = await {CONTENTS}.get("backups", {{ content: true }});
+                return Promise.all(content.map((one) => {CONTENTS}.get(one.path, {{ content: true }})));
+            }}"""
+        )
+        assert "my_answer = 42" in json.dumps(backups)
+        visit.command("docmanager:open", path=lesson(2).name)
+        expect(page.get_by_role("heading", name="Revised 2.")).to_be_visible()
+
+
+def test_on_a_phone_the_lesson_has_the_width_every_time_and_an_endless_loop_can_be_ended(browser, host):
+    with Visit(browser, host.url, width=390, height=780) as visit:
+        page, notebook = visit.page, visit.page.locator(".jp-NotebookPanel")
+        visit.open(1)
+        for _ in range(2):
+            visit.reload()
+            assert notebook.bounding_box()["width"] > 370
+        assert (
+            min(
+                page.locator("[data-jp-item-name=run] jp-button").bounding_box()[side]
+                for side in ("width", "height")
+            )
+            >= 44
+        )
+        assert page.locator("#ml-bar").evaluate("bar => bar.scrollHeight <= bar.clientHeight")
+        visit.look("phone")
+        page.get_by_role("button", name="Files", exact=True).click()
+        expect(page.locator(".jp-DirListing").first).to_be_visible()
+        page.get_by_role("button", name="Files", exact=True).click()
+        expect(page.locator(".jp-DirListing").first).to_be_hidden()
+
+        visit.try_code("print('looping')\nwhile True: pass", wait=False)
+        expect(page.locator(".jp-OutputArea").last).to_contain_text("looping")
+        page.locator("[data-jp-item-name=interrupt]").click()
+        expect(page.get_by_role("button", name="Restart Python")).to_be_visible()
+        visit.look("phone-stuck")
+        page.get_by_role("button", name="Restart Python").click()
+        expect(page.locator("#ml-status")).to_contain_text("Shift+Enter")
+        assert visit.printed("print(6 * 7)") == "42"
