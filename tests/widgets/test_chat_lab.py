@@ -117,6 +117,15 @@ def test_a_reply_can_be_forged_left_out_and_restored(remote, server):
     assert "parsley is in this request" in verdict(lab)
 
 
+def test_a_replys_own_buttons_leave_it_out_put_it_back_and_undo_an_edit(remote):
+    lab = ChatLab(remote, controls="edit", history=[user("Suggest one herb."), assistant("Try parsley.")])
+    lab.do("edit", turn=last(lab)["id"], text="Try mint.")
+    for label, replies in [("Leave out", []), ("Put back", ["Try mint."]), ("Undo edit", ["Try parsley."])]:
+        buttons = {one["label"]: one["event"] for one in last(lab)["bubbles"][1]["actions"]}
+        lab.session.handle(buttons[label])
+        assert sent(lab)[1:-1] == replies
+
+
 def test_compare_puts_one_question_to_both(remote, server):
     server.script = [{}, {"text": "Max."}, {"text": "No idea."}]
     lab = press(flip(say(ChatLab(remote, controls="compare", follow="Max"), *NAME), compare=True), "Ask both")
