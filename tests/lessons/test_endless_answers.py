@@ -57,9 +57,10 @@ def test_an_endless_answer_is_stopped_and_leaves_nothing_behind(impatient, kind)
         answer([1], 0, len)
     assert (sys.gettrace(), time.sleep) == before
     assert answer.__globals__["sleep"] is time.sleep
+    assert sys.exception() is None
 
 
-def test_a_check_off_the_main_thread_names_the_function():
+def test_a_check_off_the_main_thread_names_the_function(impatient):
     with ThreadPoolExecutor() as pool:
         verdict = pool.submit(check, "trim-to-budget", written(ENDLESS["bare except"])).result()
     assert "stopped it, in spin." in verdict.message

@@ -70,8 +70,7 @@ class _Watch:
                 self.hint = self.hint or str(argument[1])
         elif event == "line" or frame.f_code.co_code.startswith(_JUMP_TO_ITSELF, frame.f_lasti):
             self._count(frame)
-            # Raising just as a handler opens would skip the end of a `with`.
-            if self.hint and frame.f_code.co_code[frame.f_lasti] != dis.opmap["PUSH_EXC_INFO"]:
+            if self.hint and not _at_a_handlers_edge(frame):
                 frame.f_trace = _Rearm(self, frame)  # type: ignore[assignment]
                 raise Halt(self.hint)
         return self.on_event
@@ -97,6 +96,12 @@ class _Rearm:
     def __del__(self) -> None:
         sys.settrace(self.watch.on_call)
         self.frame.f_trace = self.watch.on_event
+
+
+def _at_a_handlers_edge(frame: FrameType) -> bool:
+    """Raising there would skip the end of a `with`, or leave an old error as the one being handled."""
+    coming = (dis.opname[operation] for operation in frame.f_code.co_code[frame.f_lasti :: 2])
+    return next(name for name in coming if name != "NOP") in ("PUSH_EXC_INFO", "POP_EXCEPT")
 
 
 @cache
