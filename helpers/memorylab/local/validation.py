@@ -89,7 +89,8 @@ def _validate_messages(messages: Any) -> None:
         if message["role"] not in ("user", "assistant"):
             raise InvalidRequest(
                 f'{place}.role: use "user" or "assistant", not {message["role"]!r}. '
-                "Instructions go in the top-level `system` parameter."
+                "Instructions go in the top-level `system` parameter. For a list from `with_facts` or "
+                "another policy, pass `**memory.as_request(messages)`, which moves them there."
             )
         blocks = _validate_content(f"{place}.content", message["content"])
         if not plain_text(message["content"]).strip():
