@@ -31,17 +31,17 @@ def test_who_finished_what_and_the_commonest_wrong_idea(capsys):
     work(5, wrong=True, attempts=2, passed=False)
     hand_in("progress (1).JSON", "Bo")
     log.keep_prediction("two-files", "Another wrong choice", False)
-    log.keep_prediction("deleted-late", "After changing the code", None)
+    log.keep_prediction("edited-late", "After changing the code", None)
     hand_in("progress.json.txt", "Cy")
-    exercise = "Lesson 5 exercise inject-facts"
+    exercise = "Lesson 5 exercise both-memories"
     assert report("Name", "Lesson 1", "Lesson 5", exercise, f"{exercise} attempts") == [
         ("Ana", "finished", "finished", "passed", "3"),
         ("Bo", "not started", "started", "not passed", "2"),
         ("Cy", "not started", "started", "", "0"),
     ]
     ideas = wrong_ideas([one.progress for one in gather(Path("class")).learners])
-    assert [(idea.chose_it, idea.answered) for idea in ideas] == [(2, 2), (2, 3), (1, 3)]
-    assert "5309" in ideas[1].question
+    assert [(idea.chose_it, idea.answered) for idea in ideas] == [(2, 3), (1, 3)]
+    assert "5309" in ideas[0].question
     for said in (capsys.readouterr().out, PAGE.read_text(encoding="utf-8")):
         assert "self-reported" in said
         assert "{fact}" not in said

@@ -18,9 +18,9 @@ from memorylab.exercises import check
 from memorylab.widgets import MyProgress, predict
 from memorylab.widgets.panel import try_presets
 
-[STARTER] = [cell for cell in outline(lesson(5)).code if "check(" in cell]
-[SOLUTION] = solutions(read_lesson(lesson(5)))
-WRONG = STARTER.replace("[]", "[user(question)]")
+[STARTER] = [cell for cell in outline(lesson(3)).code if "check(" in cell]
+[SOLUTION] = solutions(read_lesson(lesson(3)))
+WRONG = STARTER.replace("return messages", "return messages[-1:]")
 DAMAGED = [
     '{"version": 1, "progress": [',
     '{"version": 2, "progress": []}',
@@ -46,7 +46,7 @@ def run(kernel, tmp_path):
         return "".join(one["data"].get("text/html", "") for one in shown if "data" in one)
 
     cell(f"import os; os.chdir({str(tmp_path)!r})")
-    cell("from memorylab import SYSTEM, user; from memorylab.exercises import check")
+    cell("from memorylab import user; from memorylab.exercises import check")
     return cell
 
 
@@ -60,25 +60,25 @@ def choose(index, fact="5309"):
 def test_only_new_answers_are_attempts_and_a_pass_lasts(run):
     run(STARTER)
     run(f"# I wonder\n{STARTER}\n\n")
-    run('check("inject-facts", build_request)')
+    run('check("cut-the-bill", slim)')
     assert not log.PATH.exists()
     for source in (WRONG, WRONG, f"{WRONG}  # again", STARTER, WRONG):
         assert "Hint" in run(source)
-    assert log.read().exercises == {"inject-facts": Result(1, False)}
+    assert log.read().exercises == {"cut-the-bill": Result(1, False)}
     assert "Correct" in run(SOLUTION)
     passed = log.PATH.read_bytes()
-    for source in (STARTER, WRONG.replace("question)]", "'Hi')]"), SOLUTION):
+    for source in (STARTER, WRONG.replace("-1:", "-2:"), SOLUTION):
         run(source)
     assert log.PATH.read_bytes() == passed
-    assert log.read().exercises == {"inject-facts": Result(2, True)}
-    assert b"SYSTEM" not in passed
+    assert log.read().exercises == {"cut-the-bill": Result(2, True)}
+    assert b"messages" not in passed
 
 
 def test_an_answer_may_be_written_in_one_cell_and_checked_in_another(run):
     for value in (1, 2, 2):
-        run(f"def mine(facts, question):\n    return {value}")
-        run('check("inject-facts", mine)')
-    assert log.read().exercises == {"inject-facts": Result(2, False)}
+        run(f"def mine(messages):\n    return {value}")
+        run('check("cut-the-bill", mine)')
+    assert log.read().exercises == {"cut-the-bill": Result(2, False)}
 
 
 def test_an_older_copy_is_told_of_the_revision_and_its_entries_are_kept(run):
@@ -162,7 +162,7 @@ def test_the_download_needs_a_name_and_holds_the_newest_work(monkeypatch):
         "name",
         "prediction",
     ]
-    assert "1 of 2" in panel.table.value
+    assert "1 of 1" in panel.table.value
     assert MyProgress().name.value == "Zoë / O'Neil"
 
 

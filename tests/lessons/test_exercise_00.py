@@ -4,6 +4,7 @@ import pytest
 
 from memorylab import assistant, user
 from memorylab.exercises import check
+from mutants import Solution
 
 
 @pytest.mark.parametrize(
@@ -29,3 +30,10 @@ def test_anything_else_gets_a_hint_that_fits(answer, hint):
     verdict = check("first-message", answer)
     assert not verdict
     assert hint in verdict.message
+
+
+def test_the_solution_passes_until_it_is_broken():
+    solution = Solution(0, "first-message")
+    solution.passes()
+    solution.refused(("Ready when you are.", ""), hint="blank")
+    solution.refused(("user(", "("), hint="should be one message")

@@ -1,67 +1,58 @@
-"""Lesson 1's check, on answers as people write them. None of their requests has a recording."""
+"""Lesson 1's check, on its solution as learners vary it and break it."""
 
 import pytest
 
-from memorylab import assistant, text_of, user
 from memorylab.exercises import check
+from mutants import Solution
+
+SETUP = """
+from memorylab import Bot, assistant, connect, user
+client, model = connect()
+bot, kept = Bot(client, model), []
+"""
+LAST = "return ask([told, asked])"
 
 
 @pytest.fixture
-def judged(bot):
-    def create(messages, system="Be brief."):
-        return bot.client.messages.create(model=bot.model, max_tokens=99, system=system, messages=messages)
-
-    def ask(messages):
-        return text_of(create(messages))
-
-    def judge(body):
-        names = {"ask": ask, "create": create, "bot": bot, "user": user, "assistant": assistant, "kept": []}
-        exec(f"def tell_then_ask(fact, question):\n    {body}", names)
-        return check("tell-then-ask", names["tell_then_ask"])
-
-    return judge
+def solution():
+    return Solution(1, "tell-then-ask", SETUP)
 
 
 @pytest.mark.parametrize(
-    "body",
+    "line",
     [
-        "return ask([user(fact), user(question)])",
+        "return ask([asked, told])",
         "return ask([user(fact + ' ' + question)])",
         "return ask([user(f'{question} (Hint: {fact.lower()[:-1]}!)')])",
-        "return ask([user(fact), assistant(ask([user(fact)])), user(question)])",
-        "return bot.ask([user(fact), assistant('Noted.'), user(question)])",
-        "return bot.with_system(f'The user said: {fact}').ask([user(question)])",
-        "return create([user(question)], system=fact).content[0].text",
-        "return ask([user(question), user(fact)])",
+        "return ask([told, assistant(ask([told])), asked])",
+        "return bot.ask([told, assistant('Noted.'), asked])",
+        "return bot.with_system(f'The user said: {fact}').ask([asked])",
     ],
 )
-def test_any_way_of_sending_both_passes(judged, body):
-    verdict = judged(body)
-    assert verdict, verdict.message
+def test_any_way_of_sending_both_passes(solution, line):
+    solution.passes((LAST, line))
 
 
 @pytest.mark.parametrize(
-    ("body", "hint"),
+    ("line", "hint"),
     [
-        ("ask([user(fact)]); return ask([user(question)])", "should send “My dog is called Biscuit.”"),
-        ("return ask([user('I like biscuits'), user(question)])", "held user: “I like biscuits”"),
-        ("return ask([user(fact)])", "should end by asking “What is my dog called?”"),
-        ("return ask([user(question), assistant('Hm.'), user(fact)])", "should end by asking"),
-        ("return ask([user('My dog is called Biscuit.'), user(question)])", "should send “My locker"),
-        ("return ask([user('fact'), user('question')])", "held user: “fact”, user: “question”"),
-        ("kept.extend([user(fact), user(question)]); return ask(kept)", "from the try before"),
-        ("ask([user(fact), user(question)])", "returned None"),
-        ("return [user(fact), user(question)]", "made no call"),
-        ("return ask([fact, question])", "a message is a dict"),
-        ("return ask([user(question), assistant(fact)])", "must end with a user message"),
+        ("ask([told]); return ask([asked])", "in the same request as the question"),
+        ("return ask([user('I like biscuits'), asked])", "held user: “I like biscuits”"),
+        ("return ask([told])", "should end by asking"),
+        ("return ask([asked, assistant('Hm.'), told])", "should end by asking"),
+        ("kept.append(told); return ask([kept[0], asked])", "in the same request as the question"),
+        ("kept.extend([told, asked]); return ask(kept)", "only its own fact"),
+        ("ask([told, asked])", "returned None"),
+        ("first = ask([told]); ask([told, asked]); return first", "should return the reply to it"),
+        ("kept.append(ask([told, asked])); return kept[0]", "should return the reply to it"),
+        ("return [told, asked]", "made no call"),
+        ("return ask([told, question])", "Message 2: a message is a dict"),
+        ("return ask([asked, assistant(fact)])", "must end with a user message"),
     ],
 )
-def test_a_wrong_answer_gets_a_hint_that_fits(judged, body, hint):
-    verdict = judged(body)
-    assert not verdict
-    assert hint in verdict.message
-    assert verdict.message.startswith('tell_then_ask("My ')
+def test_a_wrong_answer_gets_a_hint_that_fits(solution, line, hint):
+    solution.refused((LAST, line), hint=hint)
 
 
 def test_a_list_in_place_of_the_function_is_explained():
-    assert "Give the check your function" in check("tell-then-ask", [user("I like biscuits")]).message
+    assert "Give the check your function" in check("tell-then-ask", ["I like biscuits"]).message

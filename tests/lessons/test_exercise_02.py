@@ -1,71 +1,67 @@
-"""Lesson 2's check, on answers as people write them. None of their requests has a recording."""
+"""Lesson 2's check, on its solution as learners vary it and break it."""
 
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import memorylab
-from memorylab import assistant, user
+from memorylab import user
 from memorylab.exercises import check
+from mutants import Solution
 
-SAY = """
-def say(history, text):
-    history.append(user(text))
-    reply = bot.ask(history)
-    history.append(assistant(reply))
-    return reply
-"""
+SETUP = "client, model = memorylab.connect(); bot = memorylab.Bot(client, model); shared = []"
+ASK, KEEP = "reply = bot.ask(messages)", "messages.append(assistant(reply))"
 
 
 @pytest.fixture
-def judged(bot):
-    def judge(turn, start="chat = []", end="return chat"):
-        names = {"bot": bot, "memorylab": memorylab, "user": user, "assistant": assistant, "history": []}
-        exec(f"{SAY}def loop(lines):\n  {start}\n  for line in lines:\n    {turn}\n  {end}", names)
-        return check("repair-the-loop", names["loop"])
-
-    return judge
+def solution():
+    return Solution(2, "repair-the-loop", SETUP)
 
 
 @pytest.mark.parametrize(
-    "turn",
+    "changes",
     [
-        "chat.append(user(line)); chat.append(assistant(bot.ask(chat)))",
-        "say(chat, line)",
-        "chat = chat + [user(line), assistant(bot.ask([*chat, user(line)]))]",
-        "chat += [{'role': 'user', 'content': line}]; "
-        "chat += [{'role': 'assistant', 'content': bot.client.messages.create("
-        "model=bot.model, max_tokens=50, messages=chat).content}]",
-        "chat.append(user(line)); chat.append(assistant(memorylab.Bot(*memorylab.connect()).ask(chat)))",
+        [("messages.append(user(line))", "say(messages, line)"), (ASK, ""), (KEEP, "")],
+        [(KEEP, "messages = [*messages, {'role': 'assistant', 'content': str(reply)}]")],
+        [(ASK, "reply = client.messages.create(model=model, max_tokens=50, messages=messages).content")],
+        [("bot.ask", "memorylab.Bot(*memorylab.connect()).ask")],
     ],
 )
-def test_any_loop_that_resends_both_sides_passes(judged, turn):
-    verdict = judged(turn)
-    assert verdict, verdict.message
+def test_any_loop_that_resends_both_sides_passes(solution, changes):
+    solution.passes(*changes)
 
 
 @pytest.mark.parametrize(
-    ("parts", "hint"),
+    ("old", "new", "hint"),
     [
-        (["chat = [user(line)]; bot.ask(chat)"], "It sent [user: “Name a herb.”]. Nothing from the first"),
-        (["say([], line)"], "Nothing from the first exchange"),
-        (["chat.append(user(line)); bot.ask(chat)"], "Only one side"),
-        (["chat.append(user(line)); chat.append(user(bot.ask(chat)))"], "Look at the roles"),
-        (["chat.append(user(line)); say(chat, line)"], "It sent [user: “I am Ana.”, user: “I am Ana.”]"),
-        (["say(chat, line); chat = chat[-2:]"], "call 3 should send"),
-        (["say(chat, line); return chat"], "It made 1 call."),
-        (["pass"], "It made 0 calls."),
-        (["say(chat, line)", "chat = history"], "A new chat should start from an empty list"),
-        (["say(chat, line)", "chat = []", "print(chat)"], "It returned None."),
-        (["say(chat, line)", "chat = []", "return chat[:-1]"], "sent the right requests"),
-        (["say(chats, line)"], "chats"),
-        (["while True: say(chat, line)"], "Does your loop end?"),
+        ("ask(messages)", "ask(messages[-1:])", "Nothing from the first exchange"),
+        (KEEP, "", "Only one side"),
+        ("assistant(reply)", "user(reply)", "Look at the roles"),
+        ("assistant(reply)", "assistant('OK')", "each line so far and each reply"),
+        ("assistant(reply)", "reply", "A message should look like"),
+        ("assistant(reply)", "{'role': 'bot', 'content': reply}", "the assistant's by turns"),
+        (ASK, "reply = say(messages, line)", "add each message once"),
+        ("ask(messages)", "ask(messages[-3:])", "5 messages in call 3"),
+        ("ask(messages)", "ask(messages[-21:])", "23 messages in call 12"),
+        ("in lines", "in dict.fromkeys(lines)", "It made 1 call."),
+        ("    return messages", "        return messages", "It made 1 call."),
+        ("in lines", "in []", "It made 0 calls."),
+        ("messages = []", "messages = shared", "A new chat should start from an empty list"),
+        ("return messages", "print(messages)", "It returned None."),
+        ("return messages", "return messages[:-1]", "sent the right requests"),
+        ("for line in lines", "while line := lines[0]", "Does your loop end?"),
     ],
 )
-def test_a_wrong_loop_gets_a_hint_that_fits(judged, parts, hint):
-    verdict = judged(*parts)
-    assert not verdict
-    assert hint in verdict.message
+def test_a_wrong_loop_gets_a_hint_that_fits(solution, old, new, hint):
+    solution.refused((old, new), hint=hint)
+
+
+def test_the_sdks_refusal_counts_messages_from_one(solution):
+    raw = (
+        ASK,
+        "reply = client.messages.create(model=model, max_tokens=9, messages=messages).content[0].text",
+    )
+    solution.refused(raw, ("assistant(reply)", "reply"), hint="Message 2: a message is a dict")
 
 
 def test_only_the_answers_own_calls_are_held_back(server):

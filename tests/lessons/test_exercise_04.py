@@ -1,72 +1,61 @@
-"""Lesson 4's exercise, answered as learners would."""
+"""Lesson 4's check, on its solution as learners vary it and break it."""
 
 import pytest
 
-from memorylab import memory
-from memorylab.exercises import check
+from mutants import Solution
 
-
-def dropping(step=2, slack=0):
-    def trim(history, budget, count):
-        while len(history) > 1 and count(history) > budget + slack:
-            history = history[step:]
-        return history
-
-    return trim
-
-
-def recursively(history, budget, count):
-    return history if count(history) <= budget else recursively(history[2:], budget, count)
-
-
-def growing(history, budget, count):
+DROP = "kept = kept[2:]"
+GROWING = """
+def trim(history, budget, count):
     turns = 0
-    while turns < len(history) // 2 and count(memory.last_turns(history, turns + 1)) <= budget:
+    while turns < len(history) // 2 and count(last_turns(history, turns + 1)) <= budget:
         turns += 1
-    return memory.last_turns(history, turns)
+    return last_turns(history, turns)
+"""
 
 
-def in_place(history, budget, count):
-    while count(history) > budget:
-        del history[:2]
-    return history
-
-
-def for_ever(history, budget, count):
-    kept = history
-    while count(history) > budget:
-        kept = kept[2:]
-    return kept
-
-
-def from_the_end(history, budget, count):
-    while count(history) > budget:
-        history = history[:-2]
-    return history
-
-
-@pytest.mark.parametrize("answer", [dropping(), recursively, growing, memory.within_budget])
-def test_a_right_answer_passes(answer):
-    verdict = check("trim-to-budget", answer)
-    assert verdict, verdict
+@pytest.fixture
+def solution():
+    return Solution(4, "trim-to-budget")
 
 
 @pytest.mark.parametrize(
-    ("answer", "hint"),
+    "change",
     [
-        (lambda history, budget, count: None, "Nothing to check yet"),
-        (lambda history, budget, count: history, "got messages 1 to 11. That is"),
-        (lambda history, budget, count: history[-1:], "got message 11. More would have fitted"),
-        (lambda history, budget, count: count(history), "as a list, and got"),
-        (lambda history, budget, count: history[::2], "with no gaps"),
-        (dropping(step=1), "got messages 2 to 11. That starts on a reply"),
-        (dropping(slack=-1), "exactly the budget is allowed"),
-        (in_place, "history should stay whole"),
-        (for_ever, "Does the list get shorter"),
-        (from_the_end, "The new message must come last"),
+        (DROP, "del kept[:2]"),
+        (DROP, "return trim(kept[2:], budget, count)"),
+        ("list(history)", "history"),
+        ("len(kept) > 1", "len(kept) >= 3"),
     ],
 )
-def test_a_wrong_answer_is_told_why(answer, hint):
-    verdict = check("trim-to-budget", answer)
-    assert not verdict
-    assert hint in verdict.message
+def test_a_right_answer_passes(solution, change):
+    solution.passes(change)
+
+
+def test_building_up_from_the_newest_passes(solution):
+    assert solution.verdict(GROWING)
+
+
+@pytest.mark.parametrize(
+    ("changes", "hint"),
+    [
+        ([("return kept", "pass")], "Nothing to check yet"),
+        ([("return kept", "return count(kept)")], "we expected a list of messages"),
+        ([("return kept", "return history")], "over the budget"),
+        ([("while", "if")], "over the budget"),
+        ([("> budget", "> budget + 1")], "over the budget"),
+        ([("> budget", ">= budget")], "exactly the budget is allowed"),
+        ([("len(kept) > 1", "len(kept) > 3")], "over the budget"),
+        ([("len(kept) > 1 and ", "")], "even if it alone is over the budget"),
+        ([("len(kept) > 1", "kept")], "even if it alone is over the budget"),
+        ([("list(history)", "history[-11:]")], "More would have fitted"),
+        ([("kept[2:]", "kept[1:]")], "starts on a reply"),
+        ([("kept[2:]", "kept[:-2]")], "the new message should come last"),
+        ([("kept[2:]", "kept[:-3] + kept[-1:]")], "with no gaps"),
+        ([("kept[2:]", "[one for one in kept[:-1] if one not in kept[:2]] + kept[-1:]")], "More would have"),
+        ([("list(history)", "history"), (DROP, "del kept[:2]")], "history should stay whole"),
+        ([("kept[2:]", "history[2:]")], "never ends"),
+    ],
+)
+def test_a_wrong_answer_is_told_why(solution, changes, hint):
+    solution.refused(*changes, hint=hint)

@@ -1,64 +1,60 @@
-"""Lesson 5's exercise, answered as learners would."""
-
-import json
+"""Lesson 5's check, on its solution as learners vary it and break it."""
 
 import pytest
 
-from memorylab import SYSTEM, memory, user
-from memorylab.exercises import check
+from mutants import Solution
+
+SETUP = "client, model = memorylab.connect(); bot = memorylab.Bot(client, model); shared = {}"
+MERGE, SAVE, SYSTEM = "load(path) | extract(text)", "save(path, facts)", "system_with(facts)"
 
 
-def writing(note):
-    return lambda facts, question: {
-        "system": SYSTEM + note(facts) * bool(facts),
-        "messages": [user(question)],
-    }
-
-
-def remembering():
-    seen = []
-    return writing(lambda facts: seen.extend(facts) or "".join(f"\n{fact}" for fact in seen))
+@pytest.fixture
+def solution():
+    return Solution(5, "both-memories", SETUP)
 
 
 @pytest.mark.parametrize(
-    "answer",
+    "changes",
     [
-        writing(lambda facts: "".join(f"\n- {fact}" for fact in facts)),
-        writing(lambda facts: "".join(f" The user's {fact.key} is {fact.value}." for fact in facts)),
-        writing(lambda facts: json.dumps({fact.key: fact.value for fact in facts})),
-        lambda facts, question: {
-            "system": SYSTEM + "\n" + "\n".join(map(str, facts)),
-            "messages": [{"role": "user", "content": question}],
-        },
-        lambda facts, question: memory.as_request(memory.with_facts([user(question)], facts), SYSTEM),
+        [(MERGE, "load(path); facts.update(extract(text))")],
+        [(SAVE, f"if facts: {SAVE}")],
+        [(SYSTEM, "f'{SYSTEM} You know: {json.dumps(facts)}'")],
+        [(SYSTEM, "system_with(load(path))")],
+        [(f"ask({SYSTEM}, ", f"bot.with_system({SYSTEM}).ask(")],
+        [
+            ("history.append(user(text))", ""),
+            (", history)", ", [*history, user(text)])"),
+            ("history.append(assistant(reply))", "history += [user(text), assistant(reply)]"),
+        ],
     ],
 )
-def test_a_right_answer_passes(answer):
-    verdict = check("inject-facts", answer)
-    assert verdict, verdict
+def test_a_right_answer_passes(solution, changes):
+    solution.passes(*changes)
 
 
 @pytest.mark.parametrize(
-    ("answer", "hint"),
+    ("old", "new", "hint"),
     [
-        (lambda facts, question: None, "Nothing to check yet"),
-        (lambda facts, question: [user(question)], "we expected a dict"),
-        (lambda facts, question: {"system": SYSTEM, "messages": question}, "Yours is 'What is my dog"),
-        (lambda facts, question: {"system": str(facts), "messages": [user(question)]}, "with SYSTEM in it"),
-        (writing(lambda facts: ""), "Yours adds nothing"),
-        (writing(lambda facts: " ".join(fact.value for fact in facts)), "both “name” and “Max”"),
-        (writing(lambda facts: " name: Max, dog: Biscuit"), "both “city” and “Leeds”"),
-        (remembering(), "“Max” should not be sent"),
-        (
-            lambda facts, question: {
-                "system": "\n".join([SYSTEM, "Facts:", *map(str, facts)]),
-                "messages": [user(question)],
-            },
-            "with no heading. Yours adds 'Facts:'",
-        ),
+        (MERGE, "extract(text)", "the file at path should hold its old facts"),
+        (MERGE, "load(path)", "updated with those from extract"),
+        (MERGE, "extract(text) | load(path)", "In turn 4"),
+        (MERGE, f"shared; facts |= {MERGE}", "which is Bo's, the file at path"),
+        (MERGE, "shared.setdefault(path, {}); facts |= extract(text)", "which is Bo's, the file at path"),
+        ("extract(text)", "extract(history)", "extract takes the text of the new message"),
+        (SAVE, "", "It holds {}"),
+        (SAVE, "save(path.with_name('facts.json'), facts)", "It holds {}"),
+        (SYSTEM, "SYSTEM", "should have the fact “dog”"),
+        (SYSTEM, "system_with(extract(text))", "should have the fact “dog”"),
+        (SYSTEM, "' '.join([SYSTEM, *facts.values()])", "as its key and its value"),
+        (SYSTEM, "str(facts)", "should have SYSTEM in it"),
+        (SYSTEM, "system_with(shared.update(facts) or shared)", "someone else's"),
+        (", history)", ", [user(text)])", "send the history and then the new message"),
+        ("history.append(user(text))", "history = [*history, user(text)]", "history should gain"),
+        ("history.append(assistant(reply))", "", "history should gain"),
+        ("assistant(reply)", "user(reply)", "history should gain"),
+        ("return reply", f"return ask({SYSTEM}, history[:-1])", "one call to the model, and got 2"),
+        ("return reply", "return history", "the reply to be returned"),
     ],
 )
-def test_a_wrong_answer_is_told_why(answer, hint):
-    verdict = check("inject-facts", answer)
-    assert not verdict
-    assert hint in verdict.message
+def test_a_wrong_answer_is_told_why(solution, old, new, hint):
+    solution.refused((old, new), hint=hint)

@@ -1,5 +1,7 @@
 """Lesson 2 in real JupyterLab: forge a reply, then repair the loop."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -8,7 +10,7 @@ from lesson_sitting import sitting
 pytestmark = pytest.mark.browser
 
 
-def test_a_forgery_lasts_and_the_staircase_stays_true(tmp_path):
+def test_a_forgery_lasts_and_the_loop_can_be_talked_to(tmp_path):
     with sitting(tmp_path, 2) as notebook:
         notebook.run_all()
         lab = notebook.output("lab")
@@ -33,16 +35,25 @@ def test_a_forgery_lasts_and_the_staircase_stays_true(tmp_path):
         with_say = ("messages.append(user(line))\n        bot.ask(messages)", "say(messages, line)")
         expect(notebook.run("check", with_say)).to_contain_text("Correct")
 
-        stairs = notebook.output("staircase").inner_text()
-        for name in ("chat", "predict-forget", "empty-list", "staircase"):
+        talk = notebook.output("talk")
+        loop = 'while text := input("You: "):\n        print("Bot:", say(history, text))'
+        notebook.edit("talk", ("# Your loop goes here.", loop), ("# talk()", "talk()"))
+        notebook.page.evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
+        for turn, text in enumerate(["Hi, my name is Max.", "What is my name?", ""]):
+            expect(talk).to_contain_text(re.compile(f"(.*Bot:){{{turn}}}", re.DOTALL))
+            talk.locator(".jp-Stdin-input").fill(text)
+            talk.locator(".jp-Stdin-input").press("Enter")
+        expect(talk).to_contain_text("'role': 'assistant', 'content': 'Your name is Max")
+        notebook.run("talk", ("\ntalk()", "\n# talk()"))
+
+        for name in ("chat", "predict-forget"):
             notebook.run(name)
-        expect(notebook.output("staircase")).to_have_text(stairs)
-        notebook.run("chat", ("Max.", "Ingrid."), ("history = []", 'history = []\nsay(history, "Hello.")'))
-        expect(notebook.run("staircase")).to_contain_text("Call 4:")
+        own = ("history = []", 'history = []\nsay(history, "Hello.")')
+        expect(notebook.run("chat", ("Max.", "Ingrid."), own)).to_contain_text("Ingrid")
 
         notebook.restart_and_run_all()
         expect(request).to_contain_text("Wobblewort")
         expect(notebook.output("traced")).to_contain_text("4 calls carried 16 messages")
         expect(notebook.output("check")).to_contain_text("Correct")
-        expect(notebook.choose("predict-forget", "No")).to_contain_text("Not this time")
+        expect(notebook.choose("predict-forget", "3 to 5")).to_contain_text("Not this time")
         notebook.look_in_both_themes()

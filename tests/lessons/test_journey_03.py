@@ -21,8 +21,11 @@ def test_the_plot_follows_a_chat_of_ones_own(tmp_path):
         expect(notebook.choose("reply-reread", "Nine")).to_contain_text("Not this time")
 
         wrong = ("return messages", "return messages[-1:]")
-        expect(notebook.run("check", wrong)).to_contain_text("message 1 is short")
-        right = ("messages[-1:]", "[m for m in messages[:-1] if len(m['content']) <= 300] + messages[-1:]")
+        expect(notebook.run("check", wrong)).to_contain_text("a list as long as the one given")
+        right = (
+            "messages[-1:]",
+            "[m | {'content': m['content'][:300]} for m in messages[:-1]] + messages[-1:]",
+        )
         expect(notebook.run("check", right)).to_contain_text("Correct")
 
         for name in ("double-the-chat", "plot", "lab"):
@@ -31,7 +34,7 @@ def test_the_plot_follows_a_chat_of_ones_own(tmp_path):
         expect(lab.locator(".ml-turn")).to_have_count(2)
         expect(notebook.output("sizes")).to_contain_text(f", {total}]")
         expect(notebook.output("plot").locator("img")).to_have_count(1)
-        asked = notebook.choose("double-the-chat", "Between three and four times as many")
+        asked = notebook.choose("double-the-chat", "About four times as many")
         expect(asked).to_contain_text("As you predicted")
         # JupyterLab gives a plain matplotlib figure no alt text. The cell above it prints its numbers.
         notebook.cell("plot").locator(".jp-InputPrompt").click()

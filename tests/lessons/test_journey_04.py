@@ -32,7 +32,9 @@ def test_the_line_loses_a_fact_and_the_window_refuses_a_request(tmp_path):
 
         expect(notebook.choose("who-survives", "6 and 7")).to_contain_text("Not this time")
         expect(notebook.run("check", ("None", "history[-1:]"))).to_contain_text("More would have fitted")
-        right = "history if count(history) <= budget else trim(history[2:], budget, count)"
+        right = (
+            "history if len(history) < 2 or count(history) <= budget else trim(history[2:], budget, count)"
+        )
         expect(notebook.run("check", ("history[-1:]", right))).to_contain_text("Correct")
 
         for name in ("locker-code", "overflow", "who-survives", "lab"):

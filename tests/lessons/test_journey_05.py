@@ -1,9 +1,10 @@
-"""Lesson 5 in real JupyterLab: facts and a program of one's own, which outlast reruns and a restart."""
+"""Lesson 5 in real JupyterLab: facts of one's own, which outlast reruns and a restart."""
 
 import pytest
 from playwright.sync_api import expect
 
 from lesson_sitting import sitting
+from mutants import Solution
 
 pytestmark = pytest.mark.browser
 
@@ -25,27 +26,27 @@ def test_what_the_learner_saves_deletes_and_edits_stays_that_way(tmp_path):
             expect(box).to_have_value("")
         expect(lab).to_contain_text("It replaces “Zorblax”")
 
-        facts, program = files / "labs/lesson-05/facts.json", files / "my-chatbot/chatbot.py"
+        facts, own = files / "labs/lesson-05/facts.json", files / "lesson-05/facts.json"
         facts.write_text(facts.read_text().replace("Max", "Ingrid"))
-        program.write_text(program.read_text().replace("Reply in one short sentence,", "Talk like a pirate."))
-        mine = facts.read_text(), program.read_text()
+        own.write_text(own.read_text().replace("{", '{"boat": "Wexford",'))
+        mine = facts.read_text()
+        expect(notebook.run("inject")).to_contain_text("- boat: Wexford")
 
         expect(notebook.choose("two-files", "Yes")).to_contain_text("Not this time")
-        wrong = ("[]", "[user(question)]")
-        expect(notebook.run("check", wrong)).to_contain_text("Yours adds nothing")
-        right = ("SYSTEM", 'SYSTEM + " " + " ".join(map(str, facts))')
-        expect(notebook.run("check", right)).to_contain_text("Correct")
+        expect(notebook.output("check")).to_contain_text("history should gain")
+        right = Solution(5, "both-memories").source.partition("\n")[2].strip()
+        expect(notebook.run("check", ("return ask(SYSTEM, [user(text)])", right))).to_contain_text("Correct")
 
-        for name in ("program", "deleted-late", "store", "lab"):
+        for name in ("edited-late", "remember", "lab"):
             notebook.run(name)
         notebook.restart_and_run_all()
-        assert (facts.read_text(), program.read_text()) == mine
-        expect(notebook.output("program")).to_contain_text(str(program.resolve()))
+        assert facts.read_text() == mine
+        expect(notebook.output("remember")).to_contain_text("Wexford")
         lab.get_by_role("button", name="New chat").click()
         expect(lab.locator(".ml-turn")).to_have_count(0)
         notebook.say(lab, "What is my newt called?")
         expect(verdicts).to_contain_text("Quibble is in this request")
         expect(lab.locator(".ml-blocks")).to_contain_text("name: Ingrid")
         expect(lab.locator(".ml-blocks")).not_to_contain_text("Biscuit")
-        expect(notebook.choose("deleted-late", "Yes")).to_contain_text("As you predicted")
+        expect(notebook.choose("edited-late", "Pickle")).to_contain_text("As you predicted")
         notebook.look_in_both_themes()

@@ -1,8 +1,14 @@
 """What lesson 2 says will happen. These assert claims, not wording, so they also run with --live."""
 
+import re
+
 from lesson_runner import NEITHER, seen
 from memorylab.base.text import mentions, words_in
 from memorylab.widgets import ChatLab
+
+
+def prose(lesson):
+    return "\n".join("".join(cell["source"]) for cell in lesson.notebook["cells"])
 
 
 def test_the_model_reads_back_a_reply_that_it_never_wrote(lesson):
@@ -21,24 +27,32 @@ def test_the_model_reads_back_its_own_suggestion(lesson):
     assert (suggested - asked) & recalled & herbs
 
 
-def test_the_staircase_is_what_was_sent_even_after_other_calls(lesson, capsys):
-    lesson.run(lesson.cell('say([], "').source)
+def test_the_three_calls_make_a_staircase(lesson):
+    history = lesson["history"]
+    assert [request["messages"] for request in lesson.sent[:3]] == [history[:1], history[:3], history[:5]]
+
+
+def test_the_folded_loop_remembers(lesson, monkeypatch, capsys):
+    [loop] = re.findall(r"```python\n(def talk.*?)```", prose(lesson), re.DOTALL)
+    typed = iter(["Hi, my name is Max.", "What is my name?", " "])
+    monkeypatch.setattr("builtins.input", lambda prompt: next(typed))
     capsys.readouterr()
-    lesson.run(lesson.cell("Call {call}").source)
-    sent = [request["messages"] for request in lesson.sent[:3]]
-    assert sent[-1] == lesson["history"][:-1]
-    assert capsys.readouterr().out.splitlines() == [
-        " ".join([f"Call {call}:", *(f"[{one['role']}]" for one in messages)])
-        for call, messages in enumerate(sent, 1)
-    ]
+    assert len(lesson.run(f"{loop}talk()").value) == 4
+    assert mentions(capsys.readouterr().out.splitlines()[-1], "Max")
+
+
+def test_the_lines_for_claude_need_only_the_sdk_and_a_key(lesson, server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "key")
+    names = {}
+    exec(re.search(r"```python\n(import anthropic.*?)```", prose(lesson), re.DOTALL)[1], names)
+    hello = [{"role": "user", "content": "Hello."}]
+    response = names["client"].messages.create(model=names["model"], max_tokens=99, messages=hello)
+    assert names["text_of"](response) == "Scripted reply."
 
 
 def test_the_measured_staircase_does_not_grow_on_a_rerun(lesson):
     assert "3 calls carried 9 messages" in lesson.run(lesson.cell("show.staircase").source).value.markup
-
-
-def test_a_new_chat_knows_nothing(lesson):
-    assert seen(lesson.cell("say([], "), "Max") == NEITHER
 
 
 def test_two_lists_keep_two_people_apart(lesson):
@@ -48,6 +62,6 @@ def test_two_lists_keep_two_people_apart(lesson):
 
 
 def test_asking_it_to_forget_removes_nothing(lesson):
-    prediction = lesson.prediction("asked-to-forget")
-    assert "4417" in prediction.title
-    assert prediction.choices[prediction.outcome]["text"] == "Yes"
+    prediction = lesson.prediction("forget-it")
+    assert seen(prediction, "4417")[0]
+    assert prediction.choices[prediction.outcome]["text"] == "1 to 5"

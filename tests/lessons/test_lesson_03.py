@@ -2,7 +2,7 @@
 
 import pytest
 
-from memorylab import costs, input_tokens
+from memorylab import costs, user
 from memorylab.widgets import CostExplorer
 
 
@@ -13,9 +13,12 @@ def test_the_last_short_message_costs_the_most_and_its_history_is_why(lesson):
 
 
 def test_a_count_foretells_the_usage(lesson):
-    assert lesson["bot"].count(lesson["hello"]) == pytest.approx(
-        input_tokens(lesson["response"].usage), abs=5
-    )
+    first = [user(lesson["lines"][0])]
+    assert lesson["count"](first) == pytest.approx(lesson["read"][0], abs=5)
+
+
+def test_most_of_a_short_request_is_not_the_message(lesson):
+    assert lesson["count"]([user("Thanks! Thanks!")]) < 1.5 * lesson.cell("def count").value
 
 
 def test_the_learners_plot_is_of_the_chat_in_the_lab(lesson):

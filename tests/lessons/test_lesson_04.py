@@ -3,7 +3,7 @@
 import re
 
 from lesson_runner import BOTH, NEITHER, seen
-from memorylab import memory
+from memorylab import memory, stories
 from memorylab.base.text import mentions
 from memorylab.widgets import ChatLab
 
@@ -47,7 +47,8 @@ def test_a_fact_survives_in_a_reply_that_repeats_it(lesson):
 
 
 def test_one_pasted_exchange_overflows_the_window(lesson):
-    assert lesson.cell("pasted = ").value > 150
+    pasted = stories.conversation("recipe")[:5]
+    assert lesson["bot"].count(lesson["last_turns"](pasted, 1)) > 150
 
 
 def test_the_window_cuts_a_reply_off(lesson):

@@ -38,6 +38,11 @@ class Sitting(Notebook):
         return self.cell(name).locator(".jp-OutputArea")
 
     def run(self, name, *changes):
+        self.edit(name, *changes)
+        self.command("notebook:run-cell")
+        return self.output(name)
+
+    def edit(self, name, *changes):
         """Each change is a pair: the text to find in the cell, and what to put there."""
         model = f"{CELLS}[{self._index(name)}].model.sharedModel"
         source = self.page.evaluate(f"{model}.getSource()")
@@ -46,8 +51,6 @@ class Sitting(Notebook):
             source = source.replace(old, new)
         self.page.evaluate(f"source => {model}.setSource(source)", source)
         self.page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {self._index(name)}")
-        self.command("notebook:run-cell")
-        return self.output(name)
 
     def say(self, lab, text):
         turns = lab.locator(".ml-turn").count()

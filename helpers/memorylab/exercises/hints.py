@@ -1,16 +1,19 @@
 """How a check says what is wrong."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from memorylab.base.content import Message
+from memorylab.base.content import Message, plain_text
 from memorylab.base.errors import MemoryLabError
 from memorylab.base.style import shortened
 from memorylab.course.counting import count
+from memorylab.local.validation import InvalidRequest, validate
 from memorylab.memory.exchanges import Count
 from memorylab.models.advice import explain
 
 T = TypeVar("T")
+Said = tuple[str, str]  # a role and its words
 
 
 class Hint(MemoryLabError):
@@ -38,7 +41,17 @@ def attempted(answer: Callable[..., Any], arguments: tuple[Any, ...], hint: str)
     try:
         return answer(*arguments)
     except Exception as error:
-        raise Hint(f"{hint} {explain(error)}") from None
+        # `Bot` numbers messages from 0, which would point a learner at the wrong one.
+        raise Hint(f"{hint} {re.sub(r'^Message [0-9]+', 'A message', explain(error))}") from None
+
+
+def refusal(request: dict[str, Any]) -> str:
+    """Why the API would refuse it, if it would. The API counts messages from 0, and the lessons from 1."""
+    try:
+        validate(request)
+    except InvalidRequest as error:
+        return re.sub(r"^messages\.(\d+)[.\w]*", lambda place: f"Message {int(place[1]) + 1}", str(error))
+    return ""
 
 
 def limited_count(most: int, hint: str) -> Count:
@@ -62,6 +75,19 @@ def numbered(messages: list[Message], history: list[Message]) -> str:
     if places == list(range(places[0], places[-1] + 1)):
         return f"messages {places[0]} to {places[-1]}"
     return f"messages {', '.join(map(str, places))}"
+
+
+def said(messages: Any) -> list[Said]:
+    """Empty for anything but a history."""
+    if not isinstance(messages, list | tuple):
+        return []
+    if not all(isinstance(one, dict) and one.keys() >= {"role", "content"} for one in messages):
+        return []
+    return [(one["role"], plain_text(one["content"]).strip()) for one in messages]
+
+
+def listed(messages: list[Said]) -> str:
+    return shortened("[" + ", ".join(f"{role}: “{text}”" for role, text in messages) + "]", 400)
 
 
 def brief(value: object) -> str:

@@ -14,10 +14,9 @@ from unittest.mock import patch
 import httpx2
 
 from memorylab.exercises.guard import Halt
-from memorylab.exercises.hints import attempted, expect, expect_a_function
+from memorylab.exercises.hints import attempted, expect, expect_a_function, refusal
 from memorylab.local.generation import Ended
 from memorylab.local.response import Json, stream_events, whole_message
-from memorylab.local.validation import InvalidRequest, validate
 from memorylab.models import remote
 
 MOST_CALLS = 20
@@ -67,10 +66,8 @@ def _held_back(
 def _response(request: Json, call: int, reply: str) -> httpx2.Response:
     if call > MOST_CALLS:
         raise Halt(f"The check stopped your code after {MOST_CALLS} calls to the model. Does your loop end?")
-    try:
-        validate(request)
-    except InvalidRequest as refusal:
-        error = {"type": "invalid_request_error", "message": str(refusal)}
+    if fault := refusal(request):
+        error = {"type": "invalid_request_error", "message": fault}
         return httpx2.Response(400, json={"type": "error", "error": error})
     message = {"id": f"msg_{call}", "type": "message", "role": "assistant", "model": request.get("model")}
     message |= {"content": [], "usage": {"input_tokens": 0, "output_tokens": 0}}

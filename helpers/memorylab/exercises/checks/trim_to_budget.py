@@ -2,52 +2,45 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from random import Random
 from typing import Any
 
-from memorylab import stories
-from memorylab.base.content import Message, user
+from memorylab.base.content import Message
 from memorylab.course.counting import count
-from memorylab.exercises.hints import Hint, brief, expect, limited_count, numbered, started
-from memorylab.memory import within_budget
-
-MOST_COUNTS = 500
+from memorylab.exercises.hints import brief, expect, started
+from memorylab.exercises.samples import chat
 
 
 def judge(trim: Callable[..., Any]) -> str:
-    for name, story in [("Max's chat", "max"), ("the recipe chat", "recipe")]:
-        history = [*stories.conversation(story), user(stories.ONIONS)]
+    random = Random(4)
+    histories = [chat(random, random.choices([9, 30, 200], k=length)) for length in (7, 13, 3, 1)]
+    histories.append(histories[0][:2] * 2 + histories[0][:1])  # people repeat themselves
+    for history in histories:
         sizes = [count(history[start:]) for start in range(0, len(history), 2)]
-        # Room to spare, then each size at which the answer changes, and one token less.
-        for budget in [sizes[0] + 50, *(size - less for size in sizes[:-1] for less in (0, 1)), sizes[-1]]:
-            _try(trim, history, budget, f"For {name} ({len(history)} messages) and a budget of {budget}")
+        # Room to spare, each size at which the answer changes and one token less, and no room at all.
+        for budget in [sizes[0] + 50, *(size - less for size in sizes for less in (0, 1)), 1]:
+            _try(trim, history, budget)
     return "Whole exchanges, oldest dropped first, and as many kept as fit every budget that we tried."
 
 
-def _try(trim: Callable[..., Any], history: list[Message], budget: int, where: str) -> None:
-    given = deepcopy(history)
-    counting = limited_count(
-        MOST_COUNTS,
-        f"{where}, we expected a few calls to count, and stopped yours after {MOST_COUNTS}. "
-        "Does the list get shorter each time round the loop?",
-    )
-    sent = started(trim(given, budget, counting), "Return the list of messages to send.")
+def _try(trim: Callable[..., Any], history: list[Message], budget: int) -> None:
+    where, given = f"For a history of {len(history)} and a budget of {budget}", deepcopy(history)
+    sent = started(trim(given, budget, count), "Return the list of messages to send.")
     expect(given == history, f"{where}, history should stay whole, and it changed. Work on a copy.")
-    best = within_budget(history, budget, count)
-    if sent == best:
-        return
-    expected = f"{where}, we expected {numbered(best, history)} ({count(best)} tokens)"
-    if not (isinstance(sent, list) and sent and all(message in history for message in sent)):
-        raise Hint(f"{expected}, as a list, and got {brief(sent)}.")
-    raise Hint(f"{expected} and got {numbered(sent, history)}. {_fault(sent, history, budget)}")
-
-
-def _fault(sent: list[Message], history: list[Message], budget: int) -> str:
-    if sent[-1] != history[-1]:
-        return "The new message must come last."
-    if sent != history[-len(sent) :]:
-        return "Keep the newest messages, in order and with no gaps."
-    if sent[0]["role"] != "user":
-        return "That starts on a reply whose question is gone. Drop two messages at a time."
-    if count(sent) > budget:
-        return f"That is {count(sent)} tokens, which is over the budget."
-    return "More would have fitted. A request of exactly the budget is allowed."
+    expect(isinstance(sent, list), f"{where}, we expected a list of messages, and got {brief(sent)}.")
+    expect(
+        sent[-1:] == history[-1:],
+        f"{where}, the new message should come last, and whole, even if it alone is over the budget. "
+        f"You returned {brief(sent)}.",
+    )
+    kept = f"{where}, you kept {len(sent)}."
+    expect(sent == history[-len(sent) :], f"{kept} Keep the newest messages, in order and with no gaps.")
+    expect(
+        sent[0]["role"] == "user",
+        f"{kept} That starts on a reply whose question is gone. Drop whole exchanges.",
+    )
+    expect(len(sent) == 1 or count(sent) <= budget, f"{kept} That is {count(sent)} tokens, over the budget.")
+    expect(
+        sent == history or count(history[-len(sent) - 2 :]) > budget,
+        f"{kept} More would have fitted. A request of exactly the budget is allowed.",
+    )
