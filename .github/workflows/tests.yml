@@ -10,7 +10,7 @@ jobs:
         os: [ubuntu-latest, macos-latest, windows-latest]
         python: ["3.11", "3.14"]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     env:
       MEMORYLAB_CACHE: ${{ github.workspace }}/../model-cache
     steps:
@@ -25,7 +25,9 @@ jobs:
       - run: python start.py test -m packaging
       - name: The browser edition
         if: runner.os == 'Linux' && matrix.python == '3.14'
-        run: python start.py test -m site
+        run: |
+          sudo apt-get update && sudo apt-get install -y webkit2gtk-driver xvfb
+          python start.py test -m site
         env:
           MEMORYLAB_REQUIRE_BROWSER: "1"
       - name: Lint

@@ -18,7 +18,6 @@ from memorylab.course.outline import outline
 from memorylab.course.site import destination, fetching
 from memorylab.course.site.front_page import front_page
 from memorylab.course.site.notebooks import for_the_browser, needs
-from memorylab.course.site.server import class_server
 
 
 def folder_of(path, *names):
@@ -97,21 +96,31 @@ def test_a_server_that_will_not_do_is_refused_and_not_quoted(monkeypatch, capsys
 
 
 def test_the_front_page_lists_every_lesson_and_keeps_a_models_name_as_text():
-    page = front_page(class_server("http://127.0.0.1:8080", "<b>$start</b>"))
+    page = front_page("Your words go to <b>$start</b>")
     assert "&lt;b&gt;$start&lt;/b&gt;" in page
     assert all(f"?path={path.name}" in page for path in lessons())
 
 
 def test_a_cell_that_cannot_run_becomes_its_saved_result():
-    given = json.loads(for_the_browser(lesson(5), solutions=True, has_server=False))
-    nbformat.validate(given)
-    assert "replies are recorded" in given["cells"][0]["source"][0]
+    given = json.loads(for_the_browser(lesson(9), True, ""))
     assert not any(cell.get("outputs") for cell in given["cells"])
-    [shown] = [cell for cell in given["cells"] if "show.file(program)" in "".join(cell["source"])]
-    assert shown["cell_type"] == "markdown"
-    assert "needs a terminal" in shown["source"][0]
-    assert "A chatbot that remembers" in shown["source"][-1]
-    assert "Run the cell to use it" not in json.dumps(given)
+    shown = {cell["id"]: cell for cell in given["cells"]}
+    saved = next(cell for cell in read_lesson(lesson(9))["cells"] if needs(cell) and cell["outputs"])
+    assert shown[saved["id"]]["cell_type"] == "markdown"
+    assert (
+        "needs LangGraph, so it cannot run in a browser. Its saved result" in shown[saved["id"]]["source"][0]
+    )
+
+
+@pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
+def test_a_lesson_asks_only_for_what_a_browser_has(path):
+    given = json.loads(for_the_browser(path, True, "A server called <b> answers."))
+    nbformat.validate(given)
+    text = "\n".join("".join(cell["source"]) for cell in given["cells"])
+    assert not re.findall(
+        r"(?:memorylab|start\.py) (?:reset|doctor|chat|inspect)|▸ Terminal|6\.2 GB|\$replies", text
+    )
+    assert path != lesson(0) or "A server called &lt;b&gt; answers." in text
 
 
 def test_no_lesson_needs_such_a_cell_to_be_finished():

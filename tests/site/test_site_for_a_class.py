@@ -95,6 +95,12 @@ def test_a_learner_gives_the_key_and_gets_live_replies(browser, class_site, clas
         page = visit.page
         expect(page.get_by_text("school-model on your class's server")).to_be_visible()
         lab = visit.open(1).run("lab")
+        lab.get_by_role("button", name="Hi, my name is Max.").click()
+        expect(lab).to_contain_text("recorded reply")
+        assert not visit.other_hosts
+        assert not (class_site / "model").exists()
+        lab.get_by_role("button", name="Start over").click()
+        expect(lab).to_contain_text("An empty chat")
         visit.type(lab, "My first teacher was Mrs Okonjo.")
         expect(lab).to_contain_text("Press “Class key”")
 
@@ -102,7 +108,7 @@ def test_a_learner_gives_the_key_and_gets_live_replies(browser, class_site, clas
         page.get_by_label("Key", exact=True).fill(KEY)
         page.get_by_label("Key", exact=True).press("Enter")
         page.wait_for_function("jupyterapp.serviceManager.contents.get('.env').then(() => true, () => false)")
-        visit.run("lab").get_by_role("button", name="Send it").click()
+        lab.get_by_role("button", name="Try again").click()
         expect(lab.locator(".ml-turn")).to_contain_text("live reply")
         lab.get_by_role("switch").click()
         visit.type(lab, "Who was my first teacher?")
@@ -117,3 +123,17 @@ def test_a_learner_gives_the_key_and_gets_live_replies(browser, class_site, clas
 
         class_server.RequestHandlerClass = Handler  # which does not allow other sites
         expect(visit.try_code(plain)).to_contain_text("must allow this site")
+
+
+def test_without_the_model_a_site_is_small_and_the_lab_says_why_there_is_no_reply(
+    browser, build_site, tmp_path
+):
+    site = build_site(tmp_path, "--no-model")
+    assert sum(path.stat().st_size for path in site.rglob("*")) < 100e6
+    with Host(site) as host, Visit(browser, host.url) as visit:
+        expect(visit.page.get_by_text("This site has no live model")).to_be_visible()
+        lab = visit.open(1).run("lab")
+        visit.type(lab, "My first teacher was Mrs Okonjo.")
+        expect(lab).to_contain_text("this site has no model that can answer it")
+        expect(lab).not_to_contain_text("ownload")
+        expect(lab.locator(".ml-verdicts")).to_contain_text("Okonjo is in this request")

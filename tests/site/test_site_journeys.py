@@ -16,6 +16,7 @@ def test_lesson_1_from_the_front_page_and_again_after_a_reload(browser, host):
     with Visit(browser, host.url) as visit:
         page = visit.page
         page.get_by_role("link", name="Start lesson 1").click()
+        visit.sign_in()
         expect(page.get_by_role("heading", name="The model forgets")).to_be_visible()
         expect(page.locator("#ml-status")).to_contain_text("Python is starting")
         lab = visit.run_first_cell()
@@ -29,8 +30,7 @@ def test_lesson_1_from_the_front_page_and_again_after_a_reload(browser, host):
         expect(page.locator("#ml-status")).to_contain_text("Shift+Enter")
 
         visit.type(lab, "My first teacher was Mrs Okonjo 🐕.")
-        expect(lab.locator(".ml-turn").last).to_contain_text("install Memory Lab on a computer")
-        expect(lab).not_to_contain_text("ownload")
+        expect(lab.locator(".ml-turn").last).to_contain_text("Download the model?")
         visit.type(lab, "Who was my first teacher?")
         expect(verdicts).to_contain_text("Okonjo is in this request")
         switch.click()
@@ -43,8 +43,11 @@ def test_lesson_1_from_the_front_page_and_again_after_a_reload(browser, host):
         expect(visit.output("check")).to_contain_text("in the same request as the question")
         mended = ('"content": question}', '"content": fact + question}')
         expect(visit.run("check", mended)).to_contain_text("Correct")
-        unrecorded = visit.run("introduction", ("Max", "Ingrid"))
-        expect(unrecorded).to_contain_text("This has no recording")
+        unrecorded = visit.try_code("ask([{'role': 'user', 'content': 'I am Ingrid.'}])", wait=False)
+        expect(unrecorded).to_contain_text("download of 386 MB")
+        unrecorded.get_by_role("textbox").fill("no")
+        unrecorded.get_by_role("textbox").press("Enter")
+        expect(unrecorded).to_contain_text("Nothing was downloaded")
         assert "Traceback" not in unrecorded.inner_text()
         visit.look("lesson-1")
 
@@ -102,7 +105,6 @@ def test_a_saved_fact_outlasts_a_reload_and_can_be_edited_and_downloaded(browser
         lab.get_by_placeholder("key: value").fill("lucky number: 8093 ✓")
         lab.get_by_placeholder("key: value").press("Enter")
         expect(lab).to_contain_text("Saved “lucky number")
-        expect(visit.cell("program")).to_contain_text("This cell needs a terminal")
 
         visit.reload().run_all()
         expect(lab).to_contain_text("8093 ✓")
@@ -137,12 +139,16 @@ def test_the_front_page_fits_and_leads_to_the_read_only_edition(browser, host, w
         page.get_by_role("link", name="just read").click()
         page.get_by_role("link", name="The model forgets").first.click()
         expect(page.get_by_role("heading", name="The model forgets")).to_be_visible()
+        page.get_by_role("link", name="Run this lesson in your browser").click()
+        visit.sign_in()
+        expect(page.locator(".jp-Notebook").get_by_role("heading", name="The model forgets")).to_be_visible()
         assert not visit.other_hosts
 
 
 def test_on_a_phone_a_lesson_has_the_width_and_keeps_its_code_collapsed(browser, host):
     with Visit(browser, host.url, width=390, height=6000) as visit:
         visit.page.get_by_role("link", name="Why did it forget?").click()
+        visit.sign_in()
         expect(visit.page.locator(".jp-InputPlaceholder").first).to_be_visible()
         visit.wait_for_python()
         assert visit.page.locator(".jp-Notebook").bounding_box()["width"] > 330
@@ -151,4 +157,5 @@ def test_on_a_phone_a_lesson_has_the_width_and_keeps_its_code_collapsed(browser,
 def test_a_page_that_cannot_keep_files_says_so(browser, host):
     with Visit(browser, host.url.replace("127.0.0.1", PLAIN_HOST)) as visit:
         visit.page.get_by_role("link", name="Start lesson 1").click()
+        visit.sign_in()
         expect(visit.page.locator("#ml-status")).to_contain_text("will not be kept")

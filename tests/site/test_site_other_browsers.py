@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from selenium import webdriver
@@ -56,7 +57,7 @@ def webkit():
 @pytest.mark.parametrize("name", ["firefox", "webkit"])
 def test_lesson_1_on_recordings_and_then_with_a_fact_of_ones_own(request, host, name):
     driver = request.getfixturevalue(name)
-    until = WebDriverWait(driver, 240, ignored_exceptions=[WebDriverException]).until
+    until = WebDriverWait(driver, 120, ignored_exceptions=[WebDriverException]).until
 
     def find(selector, text=""):
         def found(_):
@@ -78,12 +79,12 @@ def test_lesson_1_on_recordings_and_then_with_a_fact_of_ones_own(request, host, 
         click("a", "Start lesson 1")
         find("#ml-learners[open] input").send_keys("Ana")
         click("#ml-learners button", "Start")
-        find(".jp-CodeCell")
-        find("#ml-status", "Shift+Enter")
-        driver.execute_script(
-            "jupyterapp.shell.currentWidget.content.activeCellIndex = 1;"
-            "jupyterapp.commands.execute('notebook:run-cell')"
+        lesson = "[...jupyterapp.shell.widgets('main')][0]"
+        until(
+            lambda _: driver.execute_script(f"return {lesson}.sessionContext.session.kernel.status") == "idle"
         )
+        driver.execute_script(f"{lesson}.content.activeCellIndex = 1")
+        driver.execute_script("jupyterapp.commands.execute('notebook:run-cell')")
         click(".ml-chip", "Hi, my name is Max.")
         find(".ml-turn", "recorded reply")
         click(".ml-chip", "What is my name?")
@@ -100,7 +101,7 @@ def test_lesson_1_on_recordings_and_then_with_a_fact_of_ones_own(request, host, 
         find(".ml-turn:last-child", "live reply")
         find(".ml-verdicts", "The reply used it")
         asked = driver.execute_script("return performance.getEntriesByType('resource').map(one => one.name)")
-        assert [address for address in asked if address.startswith("http") and host.url not in address] == []
+        assert {urlsplit(address).netloc for address in asked} <= {urlsplit(host.url).netloc, ""}
     finally:
         if folder := os.environ.get("MEMORYLAB_SHOTS"):
             driver.save_screenshot(Path(folder) / f"site-{name}.png")

@@ -49,6 +49,7 @@ def test_two_learners_see_and_hand_in_only_their_own_work(browser, host):
         visit.page = visit.context.new_page()
         visit.page.goto(page.url)
         asking = visit.page.get_by_role("dialog", name="Who is learning?")
+        expect(asking.get_by_role("button")).to_have_text(["<b>Zoë</b> 100%", "Ana", "Start"])
         asking.get_by_label("Your name").fill(" ana ")
         asking.get_by_role("button", name="Start").click()
         assert "here already" in asking.get_by_label("Your name").evaluate("box => box.validationMessage")

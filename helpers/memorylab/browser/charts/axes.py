@@ -68,6 +68,9 @@ class Axes(Partial):
         _require_pairs(xs, ys)
         return [self._line(xs, ys, {"marker": marker, "linestyle": dashes} | style)]
 
+    def scatter(self, x: Any, y: Any, **style: Any) -> Line:
+        return self.plot(x, y, "o", **style)[0]
+
     def axhline(self, y: float = 0, **style: Any) -> Line:
         return self._line([], self.yaxis.places([y]), style)
 

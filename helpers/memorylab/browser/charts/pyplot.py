@@ -11,7 +11,7 @@ from memorylab.browser.charts.figure import Figure
 from memorylab.browser.charts.unsupported import Unsupported
 
 LABEL = "Drawn by a small stand-in, because this site has no matplotlib."
-_CALLS = {"axhline", "bar", "barh", "legend", "margins", "plot"}
+_CALLS = {"axhline", "bar", "barh", "legend", "margins", "plot", "scatter", "bar_label"}
 _SETTINGS = {"title", "xlabel", "xlim", "xticks", "ylabel", "ylim", "yticks"}
 _open: list[Figure] = []
 
@@ -19,6 +19,16 @@ _open: list[Figure] = []
 def figure(**options: Any) -> Figure:
     _open.append(Figure(**options))
     return _open[-1]
+
+
+def subplots(nrows: int = 1, ncols: int = 1, **options: Any) -> tuple[Figure, Axes | list[Axes]]:
+    made = figure(**options)
+    panels = [made.add_subplot(100 * nrows + 11) for _ in range(ncols)]
+    return made, panels[0] if ncols == 1 else panels
+
+
+def tight_layout() -> None:
+    """The layout is always tight."""
 
 
 def gca() -> Axes:

@@ -12,8 +12,8 @@ _COSMETIC = {"bbox_to_anchor", "edgecolor", "fontsize", "frameon", "layout", "lo
 class Unsupported(MemoryLabError, AttributeError):
     def __init__(self, what: str) -> None:
         super().__init__(
-            f"{what} is not available here. In a browser, a small stand-in for matplotlib draws bar, barh "
-            "and plot, with labels and a legend. For the rest, install Memory Lab on a computer."
+            f"{what} is not available here. In a browser, a small stand-in for matplotlib draws bar, barh, "
+            "plot and scatter, with labels and a legend. For the rest, install Memory Lab on a computer."
         )
 
 

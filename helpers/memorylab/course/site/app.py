@@ -74,7 +74,7 @@ def set_up_app(site: Path, kernel: Mapping[str, Any], server: ClassServer | None
         "<html>": '<html lang="en">',
         "<title>JupyterLite": "<title>Memory Lab",
         "Loading JupyterLite...": "A model knows only what is in this request. The lesson is on its way…",
-        "await import(": "await import('./learners.js'); await import(",  # which waits to know whose work
+        "await import(": "await (await import('./learners.js')).signedIn; await import(",
         "</body>": f"{bar}</body>",
     }.items():
         page = page.replace(old, new)

@@ -48,6 +48,8 @@ class Drawing:
         self.at = ids.index(picked) if picked in ids and not self.held else len(ids) - 1
         self.now = self.at == len(ids) - 1
         self.compared = self.wanted[1:] if self.now else []
+        # Two models may then share the chat, so every reply names its own.
+        self.any_live = any(turn.answer and turn.answer.origin.endswith("live") for turn in self.turns)
 
     def _request_of(self, index: int) -> Request:
         if (turn := self.turns[index]) is self.newest:
@@ -113,7 +115,7 @@ class Drawing:
         captions, actions = [], []
         if is_reply and turn.edit:
             captions.append("edited by you")
-        elif is_reply and turn is focus and (answer := self._answer_of(turn)):
+        elif is_reply and (turn is focus or self.any_live) and (answer := self._answer_of(turn)):
             captions.append(origin_caption(answer.origin))
         if left_out:
             captions.append("left out")

@@ -1,4 +1,4 @@
-// Whose work to open. JupyterLite waits for this file, then keeps that learner's files in a database of their own.
+// Whose work to open. JupyterLite waits to know, then keeps that learner's files in a database of their own.
 
 const base = new URL("..", location).pathname;
 const PREFIX = `Memory Lab learner 1 ${base} `; // then the name, so that there is no separate list to lose
@@ -40,15 +40,20 @@ function askAgain() {
   location.reload();
 }
 
-if (document.readyState === "loading") await new Promise((go) => document.addEventListener("DOMContentLoaded", go));
-const storage = sessionStorage.getItem(CURRENT) ?? (await choose());
-sessionStorage.setItem(CURRENT, storage);
-document.body.dataset.contentsStorageName = encodeURIComponent(storage); // JupyterLab reads its options here too
-element("ml-name").textContent = nameOf(storage);
-// Two tabs would save over each other, so the newer one takes the work from the older.
-navigator.locks?.request(storage, { steal: true }, () => new Promise(() => {})).catch(askAgain);
-// Whatever headers the host sends, Python reaches the page in the one way that browser/drive.js knows.
-Object.defineProperty(window, "crossOriginIsolated", { value: false });
+async function signIn() {
+  if (document.readyState === "loading") await new Promise((go) => document.addEventListener("DOMContentLoaded", go));
+  const storage = sessionStorage.getItem(CURRENT) ?? (await choose());
+  sessionStorage.setItem(CURRENT, storage);
+  element("ml-name").textContent = nameOf(storage);
+  // JupyterLab reads its options here too.
+  for (const kind of ["contents", "settings", "workspaces"]) document.body.dataset[`${kind}StorageName`] = encodeURIComponent(storage);
+  // Two tabs would save over each other, so the newer one takes the work from the older.
+  navigator.locks?.request(storage, { steal: true }, () => new Promise(() => {})).catch(askAgain);
+  // Whatever headers the host sends, Python reaches the page in the one way that browser/drive.js knows.
+  Object.defineProperty(window, "crossOriginIsolated", { value: false });
+}
+
+export const signedIn = signIn(); // not awaited here: WebKit would let a second importer run ahead
 
 export function offerChange(saveAll) {
   element("ml-change").addEventListener("click", () => saveAll().then(askAgain));
