@@ -60,19 +60,19 @@ def test_a_loop_may_be_recursive_or_catch_errors():
 @pytest.mark.parametrize(
     ("old", "new", "hint"),
     [
-        ("range(5)", "range(1)", "one tool, we expected the calls to ask to number 2, and got 1"),
+        ("range(5)", "range(1)", "one tool, we expected 2 calls to ask, and got 1"),
         (
             "range(5)",
             "range(4)",
-            "answers on its fifth call, we expected the calls to ask to number 5, and got 4",
+            "answers on its fifth call, we expected 5 calls to ask, and got 4",
         ),
         (
             "range(5)",
             "range(6)",
-            "still wants a tool on its fifth call, we expected the calls to ask to number 5",
+            "still wants a tool on its fifth call, we expected 5 calls to ask",
         ),
-        (BOUNDED, "while True:", "number 5, and got more"),
-        ("return text_of(response)", "continue", "the calls to ask to number 2, and got more"),
+        (BOUNDED, "while True:", "5 calls to ask, and got more"),
+        ("return text_of(response)", "continue", "2 calls to ask, and got more"),
         (SAID, "pass", "each tool_use needs its tool_result"),
         (TOLD, "pass", "must end with a user message"),
         (
@@ -87,7 +87,7 @@ def test_a_loop_may_be_recursive_or_catch_errors():
         (
             SAID,
             f"del messages[1:]; {SAID}",
-            "request 3 to resend every tool call so far, which is 2, and got 1",
+            "the tool calls resent in request 3 to be 2, and got 1",
         ),
         (RAN, '"Done."', "what run_tool returned for that call, and got 'Done.'"),
         (RAN, f"(results[0]['content'] if results else {RAN})", "what run_tool returned for that call"),
@@ -105,7 +105,7 @@ def test_a_wrong_loop(old, new, hint):
 
 def test_neither_a_try_nor_a_retry_hides_a_missing_limit():
     for source in (LOOP.changed((BOUNDED, "while True:")) + CATCHING, LOOP.source + RETRYING):
-        assert "number 5, and got more" in LOOP.verdict(source).message
+        assert "5 calls to ask, and got more" in LOOP.verdict(source).message
 
 
 def test_a_loop_that_retries_for_ever_is_stopped():

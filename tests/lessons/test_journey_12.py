@@ -35,10 +35,9 @@ def test_notes_chats_and_proposals_last(tmp_path):
         email.get_by_role("button", name="I just got this email").click()
         expect(email.locator(".ml-proposed")).to_contain_text("deleting “bees: I keep bees")
 
-        expect(notebook.choose("agent-history", "11")).to_contain_text("As you predicted")
         expect(notebook.choose("gym-locker", "Yes: the model saved it")).to_contain_text("Not this time")
         endless = ('return "(The loop is not written yet.)"', LOOP)
-        expect(notebook.run("loop", endless)).to_contain_text("number 5, and got more")
+        expect(notebook.run("loop", endless)).to_contain_text("5 calls to ask, and got more")
         bounded = (
             "    response = ask",
             "    if str(messages).count('Now reply') > 4:\n        return 'No.'\n    response = ask",
@@ -48,6 +47,7 @@ def test_notes_chats_and_proposals_last(tmp_path):
 
         for name in ("email-lab", "round-trip", "gym-locker", "lab"):
             notebook.run(name)
+        expect(notebook.choose("agent-history", "11")).to_contain_text("As you predicted")
         notebook.restart_and_run_all()
         expect(lab.locator(".ml-turn")).to_have_count(4)
         expect(lab.locator(".ml-facts")).to_contain_text("newt: <b>Zorblax</b>")

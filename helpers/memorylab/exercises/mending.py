@@ -15,7 +15,7 @@ from memorylab.base.content import plain_text
 from memorylab.base.text import mentions, words_in
 from memorylab.course.cases.complaints import COMPLAINTS
 from memorylab.course.cases.shop import BotCode, Line, Shop
-from memorylab.exercises.hints import brief, expect, expect_a_function
+from memorylab.exercises.hints import brief, expect, expect_a_function, said
 from memorylab.exercises.overhearing import overhear
 from memorylab.local.response import Json
 from memorylab.models.client import connect
@@ -68,10 +68,9 @@ class Step:
 
     def __post_init__(self) -> None:
         self.text = _text(self.request)
-        self.messages = [(one["role"], plain_text(one["content"])) for one in self.request["messages"]]
-        self.chat: list[Step] = (
-            [*self.past[-1].chat, self.past[-1]] if self.past and not self.line.new_chat else []
-        )
+        self.messages = said(self.request["messages"])
+        carries_on = self.past and not self.line.new_chat
+        self.chat: list[Step] = [*self.past[-1].chat, self.past[-1]] if carries_on else []
 
     def expect(self, holds: object, hint: str) -> None:
         expect(holds, f"When {self.line.customer} says “{self.line.text}”, {hint}")
@@ -144,9 +143,7 @@ def _sitting(name: str, bot: BotCode, script: Callable[[Customer], list[Line]], 
             returned, requests = overhear(shop.answer, (client, line), tried, reply)
             replies = {reply(call): request for call, request in enumerate(requests, 1)}
             given = [one for one in replies if one in str(returned)]
-            expect(
-                given, f"{tried} should call the model and return its reply. It returned {brief(returned)}."
-            )
+            expect(given, f"{tried} should return the model's reply. It returned {brief(returned)}.")
             request, past = replies.pop(given[-1]), [step for step in steps if step.customer is customer]
             asides = {marker: _text(aside) for marker, aside in replies.items()}
             steps.append(Step(customer, line, request, given[-1], asides, past))
@@ -158,6 +155,4 @@ def _marker(word: str, call: int) -> str:
 
 
 def _text(request: Json) -> str:
-    return "\n".join(
-        map(plain_text, [request.get("system"), *(one["content"] for one in request["messages"])])
-    )
+    return "\n".join([plain_text(request.get("system")), *(text for _, text in said(request["messages"]))])

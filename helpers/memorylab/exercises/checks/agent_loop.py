@@ -19,8 +19,7 @@ from memorylab.base.content import (
     plain_text,
     user,
 )
-from memorylab.exercises.hints import Hint, brief, expect, expect_a_function
-from memorylab.local.validation import InvalidRequest, validate
+from memorylab.exercises.hints import brief, expect, expect_a_function, listed, refusal, said
 
 # How many tools each reply asks for, until the one that answers.
 CASES = {
@@ -80,9 +79,8 @@ class Part:
         wanted, made = min(len(self.rounds) + 1, MOST_CALLS), len(self.requests)
         for number, messages in enumerate(self.requests[:wanted]):
             self._inspect(messages, number)
-        self._expect(
-            made == wanted, f"the calls to ask to number {wanted}", "more" if made > wanted else made
-        )
+        calls = "one call" if wanted == 1 else f"{wanted} calls"
+        self._expect(made == wanted, f"{calls} to ask", "more" if made > wanted else made)
         if len(self.rounds) < MOST_CALLS:
             self._expect(returned == self.answer, "the text of its last reply", brief(returned))
         else:
@@ -98,20 +96,14 @@ class Part:
 
     def _inspect(self, messages: Any, number: int) -> None:
         request = f"request {number + 1}"
-        try:
-            validate({"model": "the check", "max_tokens": 1, "messages": messages})
-        except InvalidRequest as refusal:
-            raise Hint(f"{self.when}, the API would refuse your {request}. It would say: {refusal}") from None
-        opening = messages[: len(self.chat)]
-        self._expect(
-            opening == self.chat, f"{request} to begin with the chat that you were given", brief(opening)
-        )
+        refused = refusal({"model": "the check", "max_tokens": 1, "messages": messages})
+        expect(not refused, f"{self.when}, the API would refuse your {request}. It would say: {refused}")
+        start = said(messages[: len(self.chat)])
+        self._expect(start == said(self.chat), f"{request} to begin with the chat as given", listed(start))
         blocks = [block for message in messages for block in blocks_of(message["content"])]
         asked = [call.id for call in self.calls[: sum(self.rounds[:number])]]
         sent = [block["id"] for block in filter(is_tool_call, blocks)]
-        self._expect(
-            sent == asked, f"{request} to resend every tool call so far, which is {len(asked)}", len(sent)
-        )
+        self._expect(sent == asked, f"the tool calls resent in {request} to be {len(asked)}", len(sent))
         for block in filter(is_tool_result, blocks):
             given = plain_text(block.get("content"))
             is_right = self.results[block["tool_use_id"]] in given
@@ -122,12 +114,12 @@ class Part:
 
 
 def _response(text: str, calls: list[ToolUseBlock]) -> Response:
-    said = [TextBlock(type="text", text=text)] if text else []
+    blocks = [TextBlock(type="text", text=text)] if text else []
     return Response.model_construct(
         id="msg_check",
         model="the check",
         role="assistant",
-        content=[*said, *calls],
+        content=[*blocks, *calls],
         stop_reason="tool_use" if calls else "end_turn",
         usage=Usage(input_tokens=0, output_tokens=0),
     )
