@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from memorylab.base.progress import announce
 from memorylab.base.text import describe_size
 from memorylab.course.export import export
+from memorylab.course.handout import write_handout
 from memorylab.course.lessons import learner_notebooks
 from memorylab.course.site import destination
 from memorylab.course.site.app import build_app, set_up_app
@@ -56,6 +57,7 @@ def build_site(
         if in_page.SETTING in settings:
             write_model(site, parts)
         export(site / "read", solutions=solutions, runnable="../lab/index.html?path=")
+        write_handout(site, solutions=solutions)
         (site / "index.html").write_text(front_page(replies), encoding="utf-8")
         (site / ".nojekyll").touch()  # or GitHub Pages would drop the files whose names begin with _
         destination.publish(site, folder)
