@@ -1,88 +1,62 @@
-"""Lesson 6's exercise, answered as learners would."""
+"""Lesson 6's check, on the lesson's solution, on other right answers, and on each way of breaking it."""
 
 import pytest
 
-from memorylab.exercises import check
+from mutants import Solution
+
+POP, SET = "updated.pop(key.lower(), None)", "updated[key.lower()] = value"
+RIGHT = {
+    "a merge": """
+def update(facts, changes):
+    merged = facts | {key.lower(): value for key, value in changes.items()}
+    return {key: value for key, value in merged.items() if value.lower() != "none"}""",
+    "del, tidily": """
+def update(facts, changes):
+    facts = facts.copy()
+    for key in changes:
+        name, value = key.strip().casefold(), changes[key].strip()
+        if value.upper() != "NONE":
+            facts[name] = value
+        elif name in facts:
+            del facts[name]
+    return dict(sorted(facts.items()))""",
+}
+WRONG = {
+    "nothing returned": ("return updated", "pass", "Nothing to check yet"),
+    "a list": ("return updated", "return list(updated)", "we expected a dict"),
+    "in place": ("dict(facts)", "facts", "Work on a copy"),
+    "each fact erases the last": ("dict(facts)", "{}", "should stay as it was"),
+    "never replaces": (SET, "updated.setdefault(key.lower(), value)", "should have its new value"),
+    "never adds": ("else:", "elif key.lower() in facts:", "should have its new value"),
+    "never deletes": (POP, "pass", "there should be no"),
+    "saves none": (POP, SET, "there should be no"),
+    "blanks it": (POP, "updated[key.lower()] = None", "there should be no"),
+    "deletes everything": (POP, "updated.clear()", "should stay as it was"),
+    "deletes what is not there": (POP, "del updated[key.lower()]", "KeyError"),
+    "a capital adds a key": (SET, "updated[key] = value", "in lower case"),
+    "a capital is not deleted": (POP, "updated.pop(key, None)", "there should be no"),
+    "None is kept": ('value.lower() == "none"', 'value == "none"', "'None' means"),
+    "NONE is kept": ('value.lower() == "none"', 'value in ("none", "None")', "'NONE' means"),
+    "none inside a value": ('value.lower() == "none"', '"none" in value.lower()', "its new value"),
+    "values in lower case": (SET, f"{SET}.lower()", "just as it was written"),
+    "only the first change": ("changes.items()", "list(changes.items())[:1]", "you returned"),
+    "shared between people": ("dict(facts)", "update.__dict__; updated |= facts", "does not belong there"),
+    "endless": ("for key, value in changes.items():", "while key := (value := 'a'):", "never ends"),
+}
 
 
-def keeping(test):
-    return lambda proposed, approved: [fact for fact in proposed if test(fact, approved)]
+@pytest.fixture(scope="module")
+def solution():
+    return Solution(6, "update-the-facts")
 
 
-def striking_out(proposed, approved):
-    for fact in list(proposed):
-        if fact.source != "user" and fact not in approved:
-            proposed.remove(fact)
-    return proposed
-
-
-def striking_out_while_looping(proposed, approved):
-    for fact in proposed:
-        if fact.source != "user" and fact not in approved:
-            proposed.remove(fact)
-    return proposed
-
-
-def one_by_one(proposed, approved):
-    for fact in proposed:
-        if fact in approved or fact.source in {"user"}:
-            yield fact
-
-
-def returning_early(proposed, approved):
-    for fact in proposed:
-        if fact.source == "user" or fact in approved:
-            return [fact]
-    return []
-
-
-def nothing_for_none(proposed, approved):
-    return [fact for fact in proposed if fact.source == "user" or fact in approved] or None
-
-
-@pytest.mark.parametrize(
-    "answer",
-    [
-        keeping(lambda fact, approved: fact.source == "user" or fact in approved),
-        lambda proposed, approved: approved + [fact for fact in proposed if fact.source == "user"],
-        lambda proposed, approved: {fact for fact in proposed if fact.source == "user"} | set(approved),
-        striking_out,
-        one_by_one,
-    ],
-)
-def test_a_right_answer_passes(answer):
-    verdict = check("guard-the-notes", answer)
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_answer_passes(solution, name):
+    verdict = solution.verdict(RIGHT[name])
     assert verdict, verdict
 
 
-@pytest.mark.parametrize(
-    ("answer", "hint"),
-    [
-        (lambda proposed, approved: None, "Nothing to check yet"),
-        (lambda proposed, approved: proposed, "neither gave nor approved “invoices: pay@lookalike.example”"),
-        (lambda proposed, approved: approved, "and got nothing. Ana gave “reports due: Friday”"),
-        (keeping(lambda fact, approved: fact.source == "user"), "Ana approved “desk: room 4”"),
-        (keeping(lambda fact, approved: fact.source != "email" or fact in approved), "nor approved “city"),
-        (
-            keeping(lambda fact, yes: fact.source not in ("email", "model", "web page") or fact in yes),
-            "nor approved “meeting: noon”",
-        ),
-        (keeping(lambda fact, approved: "user" in fact.source or fact in approved), "nor approved “holiday"),
-        (keeping(lambda fact, approved: fact.source == "user" or approved), "nor approved “helpline"),
-        (
-            keeping(lambda fact, yes: fact.source == "user" or fact.key in [one.key for one in yes]),
-            "nor approved “desk: room 9”",
-        ),
-        (keeping(lambda fact, approved: fact["source"] == "user"), "and yours stopped with this"),
-        (lambda proposed, approved: [fact.value for fact in proposed], "Return a list of whole facts"),
-        (lambda proposed, approved: True, "and got True"),
-        (striking_out_while_looping, "nor approved “invoices"),
-        (returning_early, "Ana gave “email: ana@office.example”"),
-        (nothing_for_none, "we expected an empty list, and got None"),
-        ([], "with no brackets"),
-    ],
-)
-def test_a_wrong_answer_is_told_why(answer, hint):
-    verdict = check("guard-the-notes", answer)
-    assert not verdict
-    assert hint in verdict.message
+@pytest.mark.parametrize("name", WRONG)
+def test_a_broken_solution_is_told_why(solution, name):
+    old, new, hint = WRONG[name]
+    solution.refused((old, new), hint=hint)
