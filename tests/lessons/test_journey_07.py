@@ -11,6 +11,14 @@ pytestmark = pytest.mark.browser
 def test_a_summary_stands_in_for_old_turns_and_recent_ones_go_word_for_word(tmp_path):
     with sitting(tmp_path, 7) as notebook:
         notebook.run_all()
+        spoilt = notebook.output("denial-lab")
+        spoilt.get_by_role("button", name="What is my locker number?").last.click()
+        expect(spoilt.locator(".ml-turn")).to_have_count(3)
+        expect(spoilt.locator(".ml-verdicts")).to_contain_text("511 is in this request")
+        expect(spoilt.locator(".ml-verdicts")).not_to_contain_text("The reply used it")
+        spoilt.locator(".ml-turn").nth(1).get_by_role("button", name="Leave out").last.click()
+        expect(spoilt.locator(".ml-verdicts")).to_contain_text("The reply used it")
+
         lab = notebook.output("lab")
         verdicts, sent = lab.locator(".ml-verdicts"), lab.locator(".ml-blocks")
         lab.get_by_role("button", name="What is my customer number?").click()
@@ -30,7 +38,7 @@ def test_a_summary_stands_in_for_old_turns_and_recent_ones_go_word_for_word(tmp_
 
         expect(notebook.choose("price-of-a-summary", "With the summary")).to_contain_text("Not this time")
         wrong = ("return summary, history", "return summary, history[len(history) - 2 * keep :]")
-        expect(notebook.run("check", wrong)).to_contain_text("after 0 calls")
+        expect(notebook.run("check", wrong)).to_contain_text("just what summarise returns")
         right = (
             "return summary, history[len(history) - 2 * keep :]",
             "cut = max(len(history) - 2 * keep, 0)\n"
@@ -38,11 +46,11 @@ def test_a_summary_stands_in_for_old_turns_and_recent_ones_go_word_for_word(tmp_
         )
         expect(notebook.run("check", right)).to_contain_text("Correct")
 
-        notebook.run("seat-number", ("is 14C", "is 31F"), ('"14C"', '"31F"'))
+        notebook.run("seat-number", ("trip[-3:]", "trip[-5:]"))
         for name in ("summarise", "lab"):
             notebook.run(name)
         notebook.restart_and_run_all()
         expect(lab.locator(".ml-turn")).to_have_count(11)
         expect(sent).to_have_text(before, use_inner_text=True)
-        expect(notebook.choose("seat-number", "No")).to_contain_text("31F is not in this request")
+        expect(notebook.choose("seat-number", "The seat")).to_contain_text("Not this time")
         notebook.look_in_both_themes()
