@@ -1,75 +1,62 @@
-"""Lesson 8's exercise, answered as learners would."""
+"""Lesson 8's check, on other right answers, and on each way of breaking the solution."""
 
-import numpy as np
 import pytest
 
-from memorylab import memory
-from memorylab.exercises import check
+from mutants import Solution
+
+ABOVE, BEST = "score(question, note) > 0", "matching[:k]"
+RIGHT = {
+    "pairs": """
+def search(question, notes, score, k):
+    ranked = sorted(((score(question, note), note) for note in notes), reverse=True)
+    return [note for points, note in ranked[:k] if points > 0]""",
+    "max, again and again": """
+def search(question, notes, score, k):
+    left, found = {note: score(question=question, note=note) for note in notes}, []
+    while left and len(found) < k and left[best := max(left, key=left.get)] > 0:
+        found.append(best)
+        del left[best]
+    return found""",
+}
+WRONG = {
+    "nothing returned": (f"return {BEST}", "pass", "Nothing to check yet"),
+    "None for no match": (BEST, f"{BEST} or None", "even if it is empty"),
+    "keeps zeros": ("> 0", ">= 0", "does not score above zero"),
+    "keeps negatives": ("> 0", "!= 0", "does not score above zero"),
+    "drops fractions": ("> 0", ">= 1", "room for another"),
+    "a threshold": ("> 0", "> 0.05", "room for another"),
+    "worst first": ("reverse=True", "reverse=False", "scores higher than one of those"),
+    "best last": (BEST, f"{BEST}[::-1]", "should come first"),
+    "ignores k": (BEST, "matching", "more than k"),
+    "one too many": ("[:k]", "[: k + 1]", "more than k"),
+    "always one": ("[:k]", "[:1]", "room for another"),
+    "k of 0 is all": ("[:k]", "[: k or None]", "more than k"),
+    "cuts before sorting": ("in notes if", "in notes[:k] if", "you returned"),
+    "scores, not notes": (BEST, f"[score(question, note) for note in {BEST}]", "and nothing else"),
+    "a tie repeats a note": (
+        BEST,
+        f"[{{score(question, n): n for n in notes}}[score(question, note)] for note in {BEST}]",
+        "there twice",
+    ),
+    "its own score": ("score(question, note)", "overlap(question, note)", "you returned"),
+    "arguments swapped": (ABOVE, "score(note, question) > 0", "the question and then one note"),
+    "sorts the notes": ("    matching.sort", "    notes.sort()\n    matching.sort", "Leave it as it is"),
+    "endless": (f"return {BEST}", "while matching: pass", "never ends"),
+}
 
 
-def filling(rank, fits=lambda size, room: size <= room, size=lambda note: len(note.split()), stop=False):
-    def fetch(notes, scores, budget):
-        chosen = []
-        for note in rank(notes, scores):
-            if fits(size(note), budget):
-                chosen.append(note)
-                budget -= size(note)
-            elif stop:
-                break
-        return chosen
-
-    return fetch
+@pytest.fixture(scope="module")
+def solution():
+    return Solution(8, "search-the-notes")
 
 
-def best(notes, scores, keep=lambda score: score > 0):
-    return [note for score, note in sorted(zip(scores, notes, strict=True), reverse=True) if keep(score)]
-
-
-def by_lookup(notes, scores):
-    return [notes[list(scores).index(score)] for score in sorted(scores, reverse=True) if score > 0]
-
-
-def emptying(notes, scores, budget):
-    chosen = filling(best)(notes, scores, budget)
-    notes.clear()
-    return chosen
-
-
-@pytest.mark.parametrize(
-    "answer",
-    [
-        filling(best),
-        filling(lambda notes, scores: memory.top(notes, scores, len(notes))),
-        filling(lambda notes, scores: [notes[at] for at in scores.argsort()[::-1] if scores[at] > 0]),
-        filling(lambda notes, scores: np.array(notes)[scores > 0][np.argsort(-scores[scores > 0])]),
-        lambda *given: tuple(filling(best)(*given)),
-        lambda *given: np.array(filling(best)(*given)),
-    ],
-)
-def test_a_right_answer_passes(answer):
-    verdict = check("fetch-what-fits", answer)
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_answer_passes(solution, name):
+    verdict = solution.verdict(RIGHT[name])
     assert verdict, verdict
 
 
-@pytest.mark.parametrize(
-    ("answer", "hint"),
-    [
-        (lambda notes, scores, budget: None, "Nothing to check yet"),
-        (lambda notes, scores, budget: notes, "highest score should come first"),
-        (lambda notes, scores, budget: best(notes, scores), "Yours come to 17 words"),
-        (lambda notes, scores, budget: list(zip(scores, notes, strict=True)), "the notes themselves"),
-        (lambda notes, scores, budget: notes[scores.index(max(scores))], "no attribute 'index'"),
-        (lambda *given: filling(best)(*given) or None, "expected [] and got None. Return a list, even if"),
-        (filling(lambda *given: best(*given, keep=bool)), "“Bins out.” scores -0.1"),
-        (filling(lambda *given: best(*given, keep=lambda score: score >= 0)), "scores 0.0"),
-        (filling(best, fits=lambda size, room: size < room), "“Ask Dana.” needs 2 of the 2 words left"),
-        (filling(best, stop=True), "“Ask Dana.” needs 2 of the 7 words left"),
-        (filling(best, size=len), "needs 2 of the 41 words left"),
-        (filling(by_lookup), "there twice"),
-        (emptying, "became []"),
-    ],
-)
-def test_a_wrong_answer_is_told_why(answer, hint):
-    verdict = check("fetch-what-fits", answer)
-    assert not verdict
-    assert hint in verdict.message
+@pytest.mark.parametrize("name", WRONG)
+def test_a_broken_solution_is_told_why(solution, name):
+    old, new, hint = WRONG[name]
+    solution.refused((old, new), hint=hint)

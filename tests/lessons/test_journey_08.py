@@ -8,12 +8,7 @@ from lesson_sitting import sitting
 pytestmark = pytest.mark.browser
 
 NOTE = "Ingrid feeds the newt, Zorblax."
-RANKED = "[n for s, n in sorted(zip(scores, notes), reverse=True) if s]"
-FILLED = """chosen = []
-    for note in memory.top(notes, scores, len(notes)):
-        if len(" ".join([*chosen, note]).split()) <= budget:
-            chosen.append(note)
-    return chosen"""
+RANKED = "[n for n in sorted(notes, key=lambda n: -score(question, n)) if score(question, n)][:k]"
 
 
 def test_the_learners_note_is_found_and_outlasts_a_restart(tmp_path):
@@ -28,9 +23,7 @@ def test_the_learners_note_is_found_and_outlasts_a_restart(tmp_path):
         lab.get_by_label("A note of your own").press("Enter")
         expect(lab).to_contain_text(f"Project notes:\n- {NOTE}")
 
-        expect(notebook.choose("free-today", "No: the question is not about parking")).to_contain_text(
-            "Not this time"
-        )
+        expect(notebook.choose("free-today", "The one about Dana")).to_contain_text("Not this time")
         misses, quiz = notebook.output("misses"), notebook.output("diagnosis")
         misses.get_by_label("Who asked").select_option("Bo")
         expect(misses).to_contain_text("green is not in this request")
@@ -39,10 +32,10 @@ def test_the_learners_note_is_found_and_outlasts_a_restart(tmp_path):
         quiz.get_by_label("Answer 2").select_option("the search was not told the subject")
         quiz.get_by_role("button", name="Check").click()
         expect(quiz).to_contain_text("1 of 3 right")
-        expect(notebook.run("check", ("None", RANKED))).to_contain_text("which is not above zero")
-        expect(notebook.run("check", (f"return {RANKED}", FILLED))).to_contain_text("Correct")
+        expect(notebook.run("check", ("None", RANKED))).to_contain_text("does not score above zero")
+        expect(notebook.run("check", ("n)][:k]", "n) > 0][:k]"))).to_contain_text("Correct")
 
-        for name in ("hybrid", "empty", "lab", "setup"):
+        for name in ("hybrid", "meaning", "lab", "setup"):
             notebook.run(name)
         notebook.restart_and_run_all()
         assert (tmp_path / "lessons/memory-files/my-notes.txt").read_text() == f"{NOTE}\n"
@@ -53,7 +46,5 @@ def test_the_learners_note_is_found_and_outlasts_a_restart(tmp_path):
         expect(misses).not_to_contain_text("Zorblax")
         misses.get_by_label("Who asked").select_option("Omar")
         expect(misses).to_contain_text("not fetched")
-        expect(notebook.choose("team-lunch", "No: the search will not match it")).to_contain_text(
-            "As you predicted"
-        )
+        expect(notebook.choose("team-lunch", "The lunch and the meeting")).to_contain_text("As you predicted")
         notebook.look_in_both_themes()

@@ -2,8 +2,9 @@
 
 import pytest
 
-from memorylab import memory
-from memorylab.base.text import mentions
+from lesson_runner import BOTH, seen
+from memorylab import memory, wire
+from memorylab.course.lessons import solutions
 from memorylab.widgets.search_labs import MissLab, SearchLab
 
 REMEDIES = [{"search": "meaning"}, {"whole_chat": True}, {"k": 3}]
@@ -15,38 +16,45 @@ def sent(lab, **settings):
     return lab.parts["request"].value
 
 
+def outcome(prediction):
+    return prediction.choices[prediction.outcome]["text"]
+
+
 def test_one_fetched_note_answers_the_question(lesson):
-    system = lesson.cell("spare keys").request["system"]
-    assert [note for note in lesson["notes"] if note in system] == ["The spare keys are kept by Lena."]
-    assert mentions(lesson["bot"].ask(lesson["keys"]), "Lena")
+    assert lesson.cell("def overlap").value == 2
+    cell = lesson.cell("best = max")
+    assert [note for note in lesson["notes"] if note in cell.request["system"]] == [lesson["best"]]
+    assert seen(cell, "Lena") == BOTH
 
 
-def test_an_empty_search_says_so_in_the_request(lesson):
-    assert lesson.cell("a gym").request["system"].endswith("Project notes:\n- The search found nothing.")
+def test_the_solutions_search_sends_what_the_lab_sends(lesson):
+    lesson.run(solutions(lesson.notebook)[0])
+    for question, note in [
+        (lesson["keys"], lesson["best"]),
+        ("Is there a gym?", "The search found nothing."),
+    ]:
+        with wire.capture() as requests:
+            lesson["ask_with"](lesson["search"](question, lesson["notes"], lesson["overlap"], 1), question)
+        assert requests[0]["system"].endswith(f"Project notes:\n- {note}")
+        assert f"Project notes:\n- {note}" in sent(lesson.widget(SearchLab), question=question)
 
 
-@pytest.mark.parametrize("question", ["When is my report due?", "Is there a gym?"])
-def test_the_lessons_code_is_all_that_the_lab_does(lesson, question):
-    lab = lesson.widget(SearchLab)
-    note = lesson["with_notes"](question, memory.by_words, 1)[0]["content"]
-    assert note in sent(lab, question=question)
+def test_a_note_that_matters_is_left_out_and_one_that_does_not_is_found(lesson):
+    assert outcome(lesson.prediction("team-lunch")) == "The lunch and the meeting"
 
 
-def test_a_note_that_matters_is_left_out_though_there_is_room(lesson):
-    prediction = lesson.prediction("team-lunch")
-    assert prediction.choices[prediction.outcome]["text"] == "No: the search will not match it"
-    assert 0 < sum(note in prediction.request["system"] for note in lesson["notes"]) < 10
+def test_a_word_in_another_sense_counts_the_same(lesson):
+    assert (lesson["dana"], lesson["parking"]) == (1, 1)
+    assert outcome(lesson.prediction("free-today")) == "Neither: they tie"
 
 
-def test_a_word_in_another_sense_fetches_a_note(lesson):
-    prediction = lesson.prediction("free-today")
-    assert prediction.choices[prediction.outcome]["text"] == "Yes: the search will match it"
-
-
-def test_meaning_needs_no_shared_word_and_scores_about_half_below_zero(lesson):
-    assert not memory.by_words(lesson["car"], lesson["notes"]).any()
-    assert "place 1 " in lesson.cell("plots.search_scores").value.finding
-    assert 0.3 < (lesson["closeness"] < 0).mean() < 0.7
+def test_a_dot_product_finds_the_note_that_shares_no_word(lesson):
+    car, closeness = lesson["car"], lesson["closeness"]
+    assert lesson["ranked"][0].startswith("Parking")
+    assert lesson["overlap"](car, lesson["ranked"][0]) == 0
+    assert closeness(car, car) == pytest.approx(1, abs=0.01)
+    assert closeness(car, lesson["ranked"][2]) > 0
+    assert closeness(car, lesson["ranked"][-1]) == pytest.approx(0, abs=0.15)
 
 
 @pytest.mark.parametrize(
