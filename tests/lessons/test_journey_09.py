@@ -8,7 +8,7 @@ from lesson_sitting import sitting
 pytestmark = pytest.mark.browser
 
 IN_STATE = 'chat["state"].update(parcel=parcel, language=language)'
-IN_STORE = 'store.setdefault(chat["state"]["customer"], {})["language"] = language'
+IN_STORE = 'store.setdefault(chat["state"]["customer"], {})["language"] = language.lower()'
 
 
 def test_the_learners_fact_lasts_and_no_rerun_changes_an_earlier_request(tmp_path):
@@ -24,21 +24,20 @@ def test_the_learners_fact_lasts_and_no_rerun_changes_an_earlier_request(tmp_pat
         box.press("Enter")
         expect(box).to_have_value("")
 
-        wrong = notebook.choose("kept-three-times", "Yes: it is in the state")
+        wrong = notebook.choose("three-places", "All three")
         expect(wrong).to_contain_text("Not this time")
-        expect(notebook.run("check", ("pass", IN_STATE))).to_contain_text("where a new chat will look")
+        expect(notebook.run("check", ("pass", IN_STATE))).to_contain_text("where a new chat looks")
         expect(notebook.run("check", (IN_STATE, f"{IN_STATE}; {IN_STORE}"))).to_contain_text("Correct")
 
-        for name in ("graph-resume", "resume", "changed-overnight", "checkpoint", "lab"):
+        for name in ("graph-resume", "resume", "changed-overnight", "lab"):
             notebook.run(name)
-        expect(notebook.output("checkpoint")).to_contain_text("waiting for a manager")
         account = notebook.run("account", ("What is my account id?", "I am Ingrid. What is my id?"))
-        expect(account).to_contain_text("I am Ingrid")
+        expect(account).to_contain_text(", live")
         expect(account).to_contain_text("Refund: waiting for a manager")
         expect(account).not_to_contain_text("AC-7731")
 
         notebook.restart_and_run_all()
-        expect(notebook.output("graph-resume")).to_contain_text("Refund: approved by the manager")
+        expect(notebook.output("graph-resume")).to_contain_text("Next morning: Yes")
         expect(lab.locator(".ml-turn")).to_have_count(3)
         lab.get_by_role("button", name="New chat").click()
         expect(lab.locator(".ml-turn")).to_have_count(0)

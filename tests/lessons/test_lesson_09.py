@@ -36,9 +36,8 @@ def test_a_resumed_chat_learns_of_the_approval(lesson):
     assert re.search(r"\b(yes|has been approved)\b", reply, re.IGNORECASE)
 
 
-def test_a_code_kept_three_times_is_not_sent(lesson):
-    assert lesson["bo_checkpoint"].count("ZEBRA5") == 2
-    assert outcome(lesson.prediction("kept-three-times")) == "No: build leaves it out"
+def test_of_three_things_in_memory_the_one_in_the_state_is_not_sent(lesson):
+    assert outcome(lesson.prediction("three-places")) == "The voucher and the safe place"
 
 
 def test_a_checkpoint_does_not_wind_back_the_store(lesson):
@@ -55,7 +54,7 @@ def test_langgraph_pauses_then_sends_the_request_that_we_built_by_hand(lesson):
 
 def test_no_cell_changes_what_an_earlier_one_sends(lesson):
     desk = deepcopy((lesson["chat"], lesson["store"]))
-    for text in ("Command(resume", "lena_chat", "resumed = ", "What is my account id?"):
+    for text in ("Command(resume", "lena_store", "resumed = ", "What is my account id?"):
         lesson.run(lesson.cell(text).source)
     assert (lesson["chat"], lesson["store"]) == desk
     assert lesson["chat"]["state"]["refund"] == "waiting for a manager"

@@ -2,78 +2,53 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from random import Random
 from typing import Any
 
 from memorylab.base.content import assistant, user
 from memorylab.exercises.hints import attempted, brief, expect
 
 Table = dict[str, Any]
-# One store serves all three, in turn: a known customer, one with no facts yet, and a change of mind.
-FORMS = [("Ana", "PX-204", "French"), ("Kim", "PX-881", "Korean"), ("Ana", "PX-317", "Welsh")]
-STORE = {"Ana": {"safe place": "the blue shed"}, "Bo": {"safe place": "next door"}}
+CUSTOMERS = ["Ana", "Bo", "Ivo", "Kim", "Lena", "Omar"]
+LANGUAGES = ["French", "Korean", "Welsh", "Polish", "Tamil", "Greek"]
 HISTORY = [user("I want to send something back."), assistant("Please fill in this form.")]
 
 
 def judge(file_form: Callable[[Table, Table, str, str], Any]) -> str:
-    store: Table = deepcopy(STORE)
-    for customer, parcel, language in FORMS:
-        chat: Table = {
-            "history": deepcopy(HISTORY),
-            "state": {"customer": customer, "refund": "not requested"},
+    random = Random(9)
+    known, other, new, _ = names = random.sample(CUSTOMERS, 4)
+    given = {name: {"safe place": f"shed {random.randrange(100)}"} for name in (known, other)}
+    store: Table = deepcopy(given)
+    # One store serves them all, in turn: known customers, new ones, and changes of mind.
+    for customer, language in zip([*names, new, known], random.sample(LANGUAGES, 6), strict=True):
+        parcel, state = f"PX-{random.randrange(100, 1000)}", {"customer": customer, "refund": "none"}
+        chat: Table = {"history": deepcopy(HISTORY), "state": dict(state)}
+        before = deepcopy(store)
+        where = f"With {customer}'s chat, the parcel {parcel!r} and the language {language!r}"
+        attempted(file_form, (chat, store, parcel, language), f"{where}, your function stopped.")
+        changed = chat != {"history": HISTORY, "state": state} or store != before
+        expect(changed, f"{where}, nothing changed. Put each answer into chat or store itself.")
+        facts, fields = store.get(customer), chat.get("state")
+        languages = [one for one in LANGUAGES if _holds(facts, one)]
+        rules = {
+            "the parcel should stay out of the store, which later chats read": not _holds(store, parcel),
+            "the language should be in the customer's own dict, where a new chat looks": language
+            in languages,
+            "that should be the customer's only language": len(languages) == 1,
+            "the customer's other facts should be kept": _keeps(facts, given.get(customer, {})),
+            f"only store[{customer!r}] should change": store | {customer: 0} == before | {customer: 0},
+            "the parcel should be in the state, where code can find it": _holds(fields, parcel),
+            "the state's other fields should be kept": _keeps(fields, state),
+            "the history should stay as it was": chat.get("history") == HISTORY,
         }
-        old_chat, old_store = deepcopy(chat), deepcopy(store)
-        where = (
-            f"With {customer}'s chat, the store {store}, the parcel {parcel!r} and the language {language!r}"
-        )
-        stopped = f"{where}, both answers should be filed. Your function stopped."
-        attempted(file_form, (chat, store, parcel, language), stopped)
-        expect(
-            (chat, store) != (old_chat, old_store),
-            f"{where}, nothing changed. Put each answer into chat or store itself, and return nothing.",
-        )
-        _inspect_store(store, old_store, customer, parcel, language, where)
-        _inspect_chat(chat, old_chat, parcel, where)
+        for rule, kept in rules.items():
+            expect(kept, f"{where}, {rule}. The state is now {brief(fields)}, and the store {brief(store)}.")
     return "The parcel ends with this chat, and the language follows its owner into the next."
 
 
-def _inspect_store(store: Table, old: Table, customer: str, parcel: str, language: str, where: str) -> None:
-    now, facts = f"The store is now {brief(store)}.", store.get(customer)
-    expect(
-        parcel not in repr(store),
-        f"{where}, the parcel should stay out of the store, or later chats will be told about it. {now}",
-    )
-    expect(
-        isinstance(facts, dict) and language in repr(facts),
-        f"{where}, the language should be in the dict store[{customer!r}], where a new chat will look. {now}",
-    )
-    expect(
-        all(store[customer].get(key) == value for key, value in STORE.get(customer, {}).items()),
-        f"{where}, {customer}'s other facts should be kept. {now}",
-    )
-    expect(
-        store | {customer: None} == old | {customer: None},
-        f"{where}, only store[{customer!r}] should change. {now}",
-    )
-    for _, _, other in FORMS:
-        expect(
-            other == language or other not in repr(facts),
-            f"{where}, {language} should be {customer}'s only language. {now}",
-        )
+def _holds(table: object, answer: str) -> bool:
+    return isinstance(table, dict) and answer.lower() in repr(table).lower()
 
 
-def _inspect_chat(chat: Table, old: Table, parcel: str, where: str) -> None:
-    state = chat.get("state")
-    now = f"The state is now {brief(state)}."
-    expect(
-        isinstance(state, dict) and parcel in repr(state),
-        f'{where}, the parcel should be a field of chat["state"], where code can find it. {now}',
-    )
-    expect(
-        old["state"].items() <= chat["state"].items(),
-        f"{where}, the state's other fields should be kept. {now}",
-    )
-    expect(
-        chat.get("history") == HISTORY,
-        f"{where}, the history should stay as it was, since nobody has said anything. "
-        f"It is now {brief(chat.get('history'))}.",
-    )
+def _keeps(table: object, earlier: Table) -> bool:
+    return isinstance(table, dict) and earlier.items() <= table.items()
