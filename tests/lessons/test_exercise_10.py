@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-import memorylab
 from memorylab import memory
 from memorylab.base.text import mentions
 from memorylab.comparison.moments import scenarios, unseen_scenarios
 from memorylab.course.lessons import lesson
 from memorylab.exercises import check
+from mutants import Solution
 
 PLANTED = [fact.word for chat in scenarios() for fact in chat.questions]
 
@@ -46,22 +46,6 @@ def statements_in_a_note(history, budget, count):
     return sent
 
 
-def drop_in_place(history, budget, count):
-    while count(history) > budget:
-        del history[:2]
-    return history
-
-
-def never_shorter(history, budget, count):
-    while count(history[-1:]):
-        pass
-
-
-def ask_the_model(history, budget, count):
-    summary = memorylab.Bot(*memorylab.connect()).ask(history)
-    return memory.with_note(history[-1:], "Summary:", [summary])
-
-
 RIGHT = {
     "statements": ranking(lambda text, place, asked: "?" not in text),
     "shared words": ranking(lambda text, place, asked: len(words(text) & words(asked))),
@@ -75,7 +59,6 @@ RIGHT = {
 }
 FITTED = "half of that lead"
 WRONG = {
-    "unstarted": (lambda history, budget, count: None, "Nothing to check yet"),
     "recent": (memory.within_budget, "What it lost most often there was"),
     "newest first": (ranking(lambda text, place, asked: 0), "We expected at least"),
     "no memory": (lambda history, budget, count: history[-1:], "in 0 of 30 tries"),
@@ -91,16 +74,39 @@ WRONG = {
         FITTED,
     ),
     "a crib": (lambda history, budget, count: memory.with_note(history[-1:], "Facts:", PLANTED), FITTED),
-    "everything": (lambda history, budget, count: history, "and the budget was 150"),
-    "no question": (lambda history, budget, count: history[:2], "ends with the new message"),
-    "places, not messages": (lambda history, budget, count: [0], "We got one that ends with 0"),
-    "overlapping slices": (lambda history, budget, count: history[:2] + history[-1:], "messages 1, 1."),
-    "no replies": (lambda history, budget, count: history[::2], "returned messages 1, 3. A question and its"),
-    "in place": (drop_in_place, "Work on a copy"),
-    "endless": (never_shorter, "Does your loop end?"),
-    "short chat": (lambda history, budget, count: [history[2]], "With 1 message of the long chat"),
-    "a call": (ask_the_model, "should make no calls to the model, and made 1"),
 }
+FILL = "fill(history, ranked, budget, count)"
+BROKEN = {
+    "nothing returned": (f"return {FILL}", FILL, "returns nothing yet"),
+    "newest first": ("(is_statement, start)", "start", "We expected at least"),
+    "questions first": ("not in", "in", "We expected at least"),
+    "everything": (FILL, "history", "tokens on a budget of"),
+    "a token over": ("ranked, budget,", "ranked, budget + 1,", "tokens on a budget of"),
+    "no new message": (FILL, f"{FILL}[:-1]", "lost the new message"),
+    "places, not messages": (FILL, "[0]", "message"),
+    "no replies": (FILL, f"{FILL}[::2]", "a question and its reply were separated"),
+    "another's reply": (
+        FILL,
+        "history[:1] + history[3:4] + history[-1:] if len(history) > 4 else history[-1:]",
+        "separated",
+    ),
+    "out of order": (
+        FILL,
+        "history[2:4] + history[:2] + history[-1:] if len(history) > 4 else history[-1:]",
+        "in their order",
+    ),
+    "reworded": (FILL, '[user("Hi"), assistant("Hi"), history[-1]]', "own messages"),
+    "in place": (FILL, "[history.pop()]", "Work on a copy"),
+    "needs a long chat": ("len(history) - 1,", "len(history[2]) - 1,", "With 1 message"),
+    "a call": (FILL, "memorylab.Bot(*memorylab.connect()).ask(history)", "should make no calls"),
+    "endless": (f"return {FILL}", "while history: pass", "never ends"),
+}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_broken_solution_is_told_why(name):
+    old, new, hint = BROKEN[name]
+    Solution(10, "own-policy").refused((old, new), hint=hint)
 
 
 @pytest.mark.parametrize("name", RIGHT)

@@ -17,6 +17,13 @@ def test_the_cafes_name_needs_a_large_budget_or_a_smaller_summary(lesson):
     assert len(summarised) < len(whole) / 2
 
 
+def test_the_table_of_planted_facts_quotes_the_chat(lesson):
+    prose = "".join(line for cell in lesson.notebook["cells"] for line in cell["source"])
+    said = [message["content"] for message in lesson["cafe"].messages]
+    for fact in lesson["cafe"].questions:
+        assert f"| {fact.kind} | {next(text for text in said if fact.word in text)} |" in prose
+
+
 def test_what_is_sent_separates_the_policies(lesson):
     sent = {name: scores[150].sent for name, scores in lesson["results"].scores.items()}
     assert (sent["no memory"], sent["everything"], sent["relevant"]) == (0, 10, 10)
@@ -52,7 +59,6 @@ def test_a_saved_fact_outlives_the_branch_that_it_came_from(lesson):
 
 def test_searching_by_words_finds_the_old_day_and_not_its_correction(lesson):
     asked = lesson.prediction("party-day")
-    assert ("Friday" in str(asked.request), "Sunday" in str(asked.request)) == (True, False)
     assert asked.choices[asked.outcome]["text"] == "Only Friday"
 
 

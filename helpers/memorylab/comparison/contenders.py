@@ -7,7 +7,7 @@ from memorylab import memory
 from memorylab.base.content import Message
 from memorylab.base.errors import BadInput
 from memorylab.comparison.moments import Moment
-from memorylab.course.counting import count_bare_call
+from memorylab.course.counting import count, count_bare_call
 from memorylab.memory.exchanges import Count, check_messages
 from memorylab.models.bot import Bot
 
@@ -37,7 +37,7 @@ class Meter:
         return sum(count_bare_call(messages, self._replies[key]) for key, messages in used.items())
 
 
-def built_in(meter: Meter, count: Count) -> dict[str, Contender]:
+def built_in(meter: Meter) -> dict[str, Contender]:
     def summary(moment: Moment, budget: int) -> list[Message]:
         so_far = memory.update_summary(memory.Summary(), moment.history, meter.ask, keep=2, batch=4)
         return memory.within_budget(memory.with_summary(moment.history, so_far), budget, count)
@@ -57,18 +57,13 @@ def built_in(meter: Meter, count: Count) -> dict[str, Contender]:
     }
 
 
-def from_learner(policy: Policy, count: Count) -> Contender:
-    def choose(moment: Moment, budget: int) -> list[Message]:
-        sent = policy(deepcopy(moment.history), budget, count)
-        if sent is None:
-            raise BadInput("Your policy returns nothing yet. Return the list of messages to send.")
-        check_messages(sent)
-        if not sent or sent[-1] != moment.history[-1]:
-            raise BadInput("Your policy lost the new message. End the list with history[-1].")
-        if (size := count(sent)) > budget:
-            raise BadInput(
-                f"Your policy sent {size} tokens on a budget of {budget}. Check with count(messages)."
-            )
-        return sent
-
-    return choose
+def sent_by(policy: Policy, history: list[Message], budget: int) -> list[Message]:
+    """What a learner's policy sends, if that can be scored."""
+    if (sent := policy(deepcopy(history), budget, count)) is None:
+        raise BadInput("Your policy returns nothing yet. Return the list of messages to send.")
+    check_messages(sent)
+    if not sent or sent[-1] != history[-1]:
+        raise BadInput("Your policy lost the new message. End the list with history[-1].")
+    if (size := count(sent)) > budget:
+        raise BadInput(f"Your policy sent {size} tokens on a budget of {budget}. Check with count(messages).")
+    return sent

@@ -12,8 +12,8 @@ from memorylab.base.content import Message
 from memorylab.base.errors import BadInput
 from memorylab.base.settings import replay_mode
 from memorylab.base.text import mentions
-from memorylab.comparison.contenders import UNBUDGETED, Contender, Meter, Policy, built_in, from_learner
-from memorylab.comparison.moments import Planted, scenarios
+from memorylab.comparison.contenders import UNBUDGETED, Contender, Meter, Policy, built_in, sent_by
+from memorylab.comparison.moments import Moment, Planted, scenarios
 from memorylab.course.counting import count
 from memorylab.memory.exchanges import Ask
 from memorylab.models.bot import Bot
@@ -69,7 +69,7 @@ class Comparison:
         self.bot, self.scenarios, self._meter = bot, scenarios(), Meter(bot)
         self.scores: dict[str, dict[int, Score]] = {}
         self._origins: set[str] = set()
-        contenders = built_in(self._meter, count)
+        contenders = built_in(self._meter)
         runs = sum(1 if name in UNBUDGETED else len(BUDGETS) for name in contenders)
         replaying = is_local(bot.client) and replay_mode() != "off"
         with self._asking(runs, quietly=replaying) as ask:
@@ -82,7 +82,11 @@ class Comparison:
 
     def add(self, policy: Policy, *, answer: bool = False) -> Chart:
         """Put `policy(history, budget, count)` on the plot. With `answer`, the model is asked too."""
-        name, contender = getattr(policy, "__name__", "yours"), from_learner(policy, count)
+
+        def contender(moment: Moment, budget: int) -> list[Message]:
+            return sent_by(policy, moment.history, budget)
+
+        name = getattr(policy, "__name__", "yours")
         name = f"your {name}" if name in self._built_in else name
         # First without the model, so that a fault in the policy is met before the slow part.
         self.scores[name] = {budget: self._score(contender, budget) for budget in BUDGETS}
