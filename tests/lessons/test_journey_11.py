@@ -1,4 +1,6 @@
-"""Lesson 11 in real JupyterLab: a playground that loses nothing, and an assistant built in two goes."""
+"""Lesson 11 in real JupyterLab: a playground that loses nothing, and a chatbot built in two goes and kept."""
+
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -7,26 +9,23 @@ from lesson_sitting import sitting
 
 pytestmark = pytest.mark.browser
 
-PATH = 'folder / f"{customer}-{chat}.json"'
-STORE = 'memory.FactStore(folder / "facts.json")'
-TRANSCRIPT_ONLY = [
+FACTS = 'load(folder / "facts.json", "facts", {})'
+HISTORY = 'load(folder / "chat.json", "messages", [])'
+ERASING = [
     (
-        "return [user(text)]",
-        f"messages = [*memory.load_transcript({PATH}), user(text)]\n"
-        "    return memory.within_budget(messages, 300, count)",
+        "return None",
+        f"system = system_with({FACTS})\n"
+        f"    return system, trim({HISTORY} + [user(text)], budget, lambda kept: count(system, kept))",
     ),
-    ("pass", f"memory.append_to_transcript({PATH}, [user(text), assistant(reply)])"),
-]
-WITH_FACTS = [
-    ("within_budget(messages,", f"within_budget(memory.with_facts(messages, {STORE}.facts(customer)),"),
     (
-        "assistant(reply)])",
-        f"assistant(reply)])\n    for fact in approved: {STORE}.save(fact, approved=True)",
+        "pass",
+        f'save(folder / "chat.json", "messages", {HISTORY} + [user(text), assistant(reply)])\n'
+        '    save(folder / "facts.json", "facts", approved)',
     ),
 ]
 
 
-def test_the_playground_keeps_chats_facts_and_proposals_and_the_assistant_needs_facts(tmp_path):
+def test_the_playground_keeps_chats_facts_and_proposals_and_the_learners_file_is_kept(tmp_path):
     with sitting(tmp_path, 11) as notebook:
         notebook.run_all()
         lab = notebook.output("lab")
@@ -56,15 +55,22 @@ def test_the_playground_keeps_chats_facts_and_proposals_and_the_assistant_needs_
         expect(lab.get_by_role("button", name="Delete newt: Zorblax")).to_be_visible()
 
         expect(notebook.choose("second-try", "3")).to_contain_text("Not this time")
-        expect(notebook.run("check", *TRANSCRIPT_ONLY)).to_contain_text("Test 3 of 6, long chat")
-        expect(notebook.run("talk")).to_contain_text("What is my customer number?")
-        expect(notebook.output("talk")).not_to_contain_text("4172")
-        expect(notebook.run("check", *WITH_FACTS)).to_contain_text("Correct")
+        expect(notebook.run("check", *ERASING)).to_contain_text("was lost")
+        mended = ('"facts", approved', f'"facts", update({FACTS}, approved)')
+        expect(notebook.run("check", mended)).to_contain_text("Correct")
+        notebook.output("write").get_by_role("button", name="Write chatbot.py").click()
+        expect(notebook.output("write")).to_contain_text("Written")
+        program = tmp_path / "lessons/memory-files/my-assistant/chatbot.py"
+        assert mended[1] in program.read_text()
+        program.write_text(mine := program.read_text().replace('"bot>"', '"newt>"'))
 
         for name in ("keep", "second-try", "setup", "lab"):
             notebook.run(name)
         notebook.restart_and_run_all()
-        expect(notebook.output("talk")).to_contain_text("customer number: 4172")
+        expect(notebook.output("talk")).to_contain_text(re.compile(r"Where do I live\?\s+newt> .*York"))
+        notebook.output("write").get_by_role("button", name="Write chatbot.py").click()
+        expect(notebook.output("write")).to_contain_text("chatbot-1.py")
+        assert program.read_text() == mine
         expect(notebook.output("keep")).to_contain_text("Zorblax")
         expect(turns).to_have_count(3)
         proposal.click()
@@ -77,7 +83,5 @@ def test_the_playground_keeps_chats_facts_and_proposals_and_the_assistant_needs_
         expect(turns).to_have_count(0)
         notebook.say(lab, "What is my newt called?")
         expect(verdicts).to_contain_text("Zorblax is not in this request")
-        expect(notebook.choose("trim-then-inject", "No: something was not counted")).to_contain_text(
-            "As you predicted"
-        )
+        expect(notebook.choose("trim-then-inject", "Over it")).to_contain_text("As you predicted")
         notebook.look_in_both_themes()

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from lesson_runner import BOTH, NEITHER
-from memorylab import memory
 from memorylab.base.text import mentions
 from memorylab.course.lessons import solutions
 from memorylab.widgets import ChatLab
@@ -24,7 +22,7 @@ def test_the_kettle_is_lost_only_with_both_switches_off_or_as_bo(lesson):
     lab.do("new_chat").do("say", text=QUESTION)
     assert mentions(lab.history[-1]["content"], "Breeze")
     assert not sends_the_kettle(lab.do("set", name="user", value="Bo").do("say", text=QUESTION))
-    assert "Breeze" in str(lesson.run(lesson.cell("memory.Assistant").source).value)
+    assert "Breeze" in str(lesson.run(lesson.cell("hardened = ").source).value)
 
 
 def test_the_lab_opens_what_a_learner_left_in_its_folder(lesson, tmp_path, monkeypatch):
@@ -40,9 +38,7 @@ def test_the_lab_opens_what_a_learner_left_in_its_folder(lesson, tmp_path, monke
 
 def test_facts_added_after_the_trim_break_the_budget(lesson):
     asked = lesson.prediction("trim-then-inject")
-    assert asked.choices[asked.outcome]["text"] == "No: something was not counted"
-    noted = memory.with_facts(lesson["history"], lesson["facts"])
-    assert "Breeze" in str(memory.within_budget(noted, lesson["budget"], lesson["count"])[0])
+    assert asked.choices[asked.outcome]["text"] == "Over it"
 
 
 def test_a_message_saved_before_its_call_is_sent_twice_on_a_retry(lesson):
@@ -51,12 +47,26 @@ def test_a_message_saved_before_its_call_is_sent_twice_on_a_retry(lesson):
     assert asked.choices[asked.outcome]["text"] == "4"
 
 
-def test_the_number_reaches_a_new_chat_only_once_the_assistant_is_built(lesson):
-    def ask_in_a_new_chat():
-        lesson.run(lesson.cell("def say(").source)
-        reply, request = lesson["say"](lesson["shop"], "Ana", 3, "What is my customer number?")
-        return mentions(str(request), "4172"), mentions(reply, "4172")
+def test_the_new_city_reaches_a_new_chat_after_a_restart(lesson):
+    facts = lesson["load"](lesson["ana"] / "facts.json", "facts", {})
+    assert ("York" in facts.values(), "Leeds" in facts.values(), "Ana" in facts.values()) == (
+        True,
+        False,
+        True,
+    )
+    question, reply = lesson["load"](lesson["ana"] / "chat.json", "messages", [])
+    assert question["content"] == "Where do I live?"
+    assert mentions(reply["content"], "York")
 
-    assert ask_in_a_new_chat() == NEITHER
+
+def test_run_all_writes_no_program_and_the_button_writes_one_that_does_the_same(lesson, capsys):
+    program = lesson["program"]
+    assert not program.path.exists()
     assert lesson.run(solutions(lesson.notebook)[0]).value
-    assert ask_in_a_new_chat() == BOTH
+    program.write_button.click()
+    program.wait()
+    lesson.run(lesson.cell("program.run(").source)
+    printed = capsys.readouterr().out
+    assert printed.count("your chatbot.py starts") == 3
+    assert "York" in printed.rpartition("bot>")[2]
+    program.path.unlink()

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import linecache
 import sys
 import types
 from dataclasses import dataclass
@@ -43,9 +44,11 @@ class Lesson:
         self.panels = [cell.value for cell in self.cells if isinstance(cell.value, Panel)]
 
     def run(self, source):
+        name = f"<cell {hash(source)}>"  # kept as IPython keeps it, so that a function's source can be read
+        linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
         statements = ast.parse(source).body
         last = statements.pop() if isinstance(statements[-1], ast.Expr) else None
-        exec(compile(ast.Module(statements, []), "cell", "exec"), self.names)
+        exec(compile(ast.Module(statements, []), name, "exec"), self.names)
         value = eval(compile(ast.Expression(last.value), "cell", "eval"), self.names) if last else None
         if isinstance(value, Panel):
             value.wait()

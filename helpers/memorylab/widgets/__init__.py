@@ -5,6 +5,7 @@ from memorylab.widgets.chat_inspector import ChatInspector
 from memorylab.widgets.chat_lab.widget import ChatLab
 from memorylab.widgets.cost_explorer import CostExplorer
 from memorylab.widgets.my_progress import MyProgress
+from memorylab.widgets.own_program import OwnProgram
 from memorylab.widgets.policy_explorer import PolicyExplorer
 from memorylab.widgets.prediction import predict
 from memorylab.widgets.quiz import Quiz
@@ -19,6 +20,7 @@ __all__ = [
     "CostExplorer",
     "MissLab",
     "MyProgress",
+    "OwnProgram",
     "PolicyExplorer",
     "Quiz",
     "RunCommand",

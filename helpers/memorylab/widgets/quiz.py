@@ -1,4 +1,4 @@
-"""Match each item to an answer: lesson 9's sorting game and the closing quiz."""
+"""Match each item to an answer: lesson 8's diagnoses and lesson 9's sorting game."""
 
 from collections.abc import Sequence
 
@@ -61,6 +61,5 @@ class Quiz(Form):
             elif answer.value != UNANSWERED:
                 feedback.value = style.frame(style.notice("bad", "✗ Try again", self._meanings[answer.value]))
         blank = sum(answer.value == UNANSWERED for answer in self.answers)
-        self.say(
-            "plain", "Score", f"{right} of {len(self.items)} right" + f", {blank} unanswered" * bool(blank)
-        )
+        unanswered = f", {blank} unanswered" if blank else ""
+        self.say("plain", "Score", f"{right} of {len(self.items)} right{unanswered}")

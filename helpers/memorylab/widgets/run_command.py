@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 import ipywidgets
@@ -19,9 +18,7 @@ class RunCommand(Form):
 
     def __init__(self, script: Path) -> None:
         super().__init__()
-        self._script = script
-        words = [sys.executable, str(script.resolve())]
-        self.command = _for_powershell(words) if os.name == "nt" else shlex.join(words)
+        self._script, self.command = script, command_for(script)
         self.lay_out(ipywidgets.HTML(style.frame(style.code(self.command))))
 
     def twin(self) -> str:
@@ -30,6 +27,9 @@ class RunCommand(Form):
         return style.folded("The command, in outline", outline + exact)
 
 
-def _for_powershell(words: Sequence[str]) -> str:
-    """JupyterLab's terminal on Windows."""
+def command_for(script: Path) -> str:
+    words = [sys.executable, str(script.resolve())]
+    if os.name != "nt":
+        return shlex.join(words)
+    # JupyterLab's terminal on Windows is PowerShell.
     return " ".join(["&", *("'" + word.replace("'", "''") + "'" for word in words)])

@@ -1,0 +1,68 @@
+"""Lesson 11: write the learner's chatbot to a file, and run that file where there is no terminal."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+
+from memorylab import stories
+from memorylab.base import style
+from memorylab.base.files import given_path, read_text, unused_name, write_atomically
+from memorylab.base.host import IN_BROWSER
+from memorylab.course.assembling import program_of
+from memorylab.widgets.controls import button, row
+from memorylab.widgets.form import Form
+from memorylab.widgets.run_command import command_for
+
+
+class OwnProgram(Form):
+    """Only the button writes, so Run All cannot put an unfinished exercise in place of a finished one."""
+
+    title = "Your chatbot, as one file"
+
+    def __init__(self, path: str | Path, main: Callable[..., Any]) -> None:
+        super().__init__()
+        self.path, self._main = given_path(path).resolve(), main
+        self.write_button = button(f"Write {self.path.name}", lambda: self.start(self._write))
+        command = style.small("To run it, paste this into a terminal:") + style.code(command_for(self.path))
+        shown = ipywidgets.HTML("" if IN_BROWSER else style.frame(command))
+        self.lay_out(row(self.write_button), self.status_view, shown)
+
+    def twin(self) -> str:
+        return style.folded(f"Write {self.path.name}", style.small("This button puts your code in the file."))
+
+    def run(self, folder: Path, *lines: str) -> None:
+        """Start the file afresh on the notebook's model, type `lines`, and say yes to what it asks."""
+        path = self.path if self.path.exists() else stories.standalone_chatbot()
+        print(f"--- {'your' if path == self.path else 'our'} {path.name} starts")
+        waiting = list(lines)
+
+        def type_in(prompt: str = "") -> str:
+            if "[y/N]" not in prompt and not waiting:
+                raise EOFError
+            line = "y" if "[y/N]" in prompt else waiting.pop(0)
+            print(prompt + line)
+            return line
+
+        names = {name: self._main.__globals__[name] for name in ("client", "model")}
+        names |= {"__name__": "chatbot", "__file__": str(path), "input": type_in}
+        source = re.sub(r"(?m)^client, model = .*", "", read_text(path))
+        exec(compile(source, path, "exec"), names)
+        with suppress(EOFError):
+            names[self._main.__name__](folder)
+
+    def _write(self) -> None:
+        program, as_written = program_of(self._main), self.path.with_name(f".{self.path.name}.written")
+        untouched = (
+            as_written.exists() and self.path.exists() and read_text(as_written) == read_text(self.path)
+        )
+        if self.path.exists() and not untouched:
+            write_atomically(beside := unused_name(self.path), program)
+            self.say("plain", "Kept", f"{self.path.name} has changes of yours, so this is in {beside.name}.")
+            return
+        for path in (self.path, as_written):
+            write_atomically(path, program)
+        self.say("good", "Written", f"{self.path.name} is in the folder {self.path.parent.name}.")
