@@ -79,15 +79,15 @@ BREAKAGES = {
         "0",
         "cached_tokens",
     ),
-    "any source passes the guard": (
-        f"{PACKAGE}/exercises/checks/guard_the_notes.py",
-        "([MEETING, DEADLINE, HOLIDAY], []),",
-        "([DEADLINE], []),",
+    "an ended fact may stay": (
+        f"{PACKAGE}/exercises/checks/update_the_facts.py",
+        "if key in got:",
+        "if False:",
         "test_exercise_06",
     ),
     "old summary not folded in": (
         f"{PACKAGE}/exercises/checks/compact_the_chat.py",
-        "start == so_far,",
+        "start == first,",
         "True,",
         "test_exercise_07",
     ),
@@ -99,7 +99,7 @@ BREAKAGES = {
     ),
     "state may go in the store": (
         f"{PACKAGE}/exercises/checks/file_the_form.py",
-        "parcel not in repr(store),",
+        "not _holds(store, parcel),",
         "True,",
         "test_exercise_09",
     ),
@@ -110,9 +110,9 @@ BREAKAGES = {
         "test_exercise_10",
     ),
     "assistant over budget": (
-        f"{PACKAGE}/exercises/checks/build_assistant.py",
-        "count(sent) <= BUDGET",
-        "count(sent) <= 2 * BUDGET",
+        f"{PACKAGE}/exercises/checks/build_chatbot.py",
+        "if sent != best:",
+        "if sent not in tails:",
         "test_exercise_11",
     ),
     "tool results not resent": (
