@@ -68,7 +68,7 @@ def test_watching_changes_nothing_that_is_sent_and_keeps_no_key(server, trace, t
     messages[-1]["content"] = "changed afterwards"
     assert server.bodies[1] == server.bodies[2] == trace.calls[0].request
     assert server.headers_seen[1] | {"x-stainless-raw-response": "raw"} == server.headers_seen[2]
-    trace.assert_not_sent("88231")
+    trace.assert_not_sent("88231", text_only=True)
     trace.save(tmp_path / "t.jsonl")
     assert KEY not in (tmp_path / "t.jsonl").read_text()
 

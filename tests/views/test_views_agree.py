@@ -56,9 +56,10 @@ def assert_all_views_agree(lab, system, reply):
     traced = report(trace, WORD)
     [call] = traced["calls"]
     assert sum(call["parts"].values()) == call["total"]
-    rows = [
-        (run["label"], traced["texts"][at]) for run in call["runs"] for at in range(run["start"], run["end"])
-    ]
+    older = call["older"]
+    shared = traced["histories"][older["history"]][older["start"] : older["stop"]]
+    in_order = [*call["rows"][: older["at"]], *shared, *call["rows"][older["at"] :]]
+    rows = [(row["label"], traced["texts"][row["text"]]) for row in in_order]
     assert [(label, "".join(one["text"])) for label, one in rows] == [
         (one["label"], "".join(one["text"])) for one in blocks
     ]

@@ -196,7 +196,7 @@ def _tool_use(call: Any) -> Block:
     if not isinstance(call, dict):
         raise BadInput(f'{call!r:.60} is not a tool call. Give {{"id": …, "function": {{"name": …}}}}.')
     function = call.get("function") or call.get("custom") or call
-    given = function.get("arguments") or function.get("input") or {}
+    given = function.get("arguments") or function.get("input") or function.get("args") or {}
     try:
         given = json.loads(given) if isinstance(given, str) else given
     except ValueError:  # models do write broken JSON, and it is still what was said

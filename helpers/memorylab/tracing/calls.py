@@ -1,17 +1,18 @@
 """One call: what was sent, and what came of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from memorylab.base.content import Block, blocks_of, normalised
+from memorylab.base.content import Block
+from memorylab.tracing.formats import first_of, reply_in
 from memorylab.tracing.pieces import Piece
 from memorylab.tracing.pool import History, as_json
 
 Request = dict[str, Any]
 CUT_SHORT = (
     *("max_tokens", "model_context_window_exceeded", "refusal", "schema_enforcement_failed"),
-    *("length", "content_filter"),  # OpenAI's
+    *("length", "content_filter", "max_output_tokens", "MAX_TOKENS", "SAFETY"),  # OpenAI's and Gemini's
 )
 
 
@@ -30,21 +31,42 @@ class Usage:
 
 
 def usage_of(reported: Any) -> Usage | None:
-    match reported:
-        case {"prompt_tokens": int(total)}:  # OpenAI's, which includes what was cached
-            cached = int((reported.get("prompt_tokens_details") or {}).get("cached_tokens") or 0)
-            return Usage(total - cached, int(reported.get("completion_tokens") or 0), cached)
-        case {"input_tokens": int()}:
-            return Usage(**{name: int(reported.get(name) or 0) for name in Usage.__dataclass_fields__})
-    return None
+    if not isinstance(reported, Mapping):
+        return None
+
+    def count(*names: str) -> int:
+        return max(int(float(first_of(counts, *names) or 0)), 0)
+
+    details = first_of(reported, "prompt_tokens_details", "input_tokens_details", "input_token_details")
+    counts = {**(details or {}), **reported}
+    inputs = ("prompt_tokens", "input_tokens", "promptTokenCount", "inputTokens", "prompt_eval_count")
+    if first_of(counts, *inputs) is None:
+        return None
+    total = count(*inputs)
+    output = count("completion_tokens", "output_tokens", "candidatesTokenCount", "outputTokens", "eval_count")
+    cached = count("cached_tokens", "cachedContentTokenCount", "cache_read")
+    if cached or "prompt_tokens" in counts:  # part of the total, unless a gateway has taken them out already
+        return Usage(total - cached if cached <= total else total, output, cached)
+    read = count("cache_read_input_tokens", "cacheReadInputTokens")
+    return Usage(total, output, read, count("cache_creation_input_tokens", "cacheWriteInputTokens"))
+
+
+def error_in(value: Any) -> str | None:
+    """Loggers write "no error" as null, false, "" or {}."""
+    return str(value.get("message") or value if isinstance(value, Mapping) else value) if value else None
 
 
 @dataclass(eq=False, repr=False)
 class Call:
     number: int  # from 1, in the order in which calls began
     fields: dict[str, Any]  # the body, with a History for its messages and a Piece for system and tools
+    names: dict[str, str]  # what the body itself called those three
+    by_id: MutableMapping[str, "Call"]  # the trace's calls, by the id of their response
     chat: str | None = None
     new_chat: bool = False  # the history was emptied on purpose
+    held: int = 0  # how many of the messages the server added, from calls that the trace saw
+    on_server: bool = False  # the server holds history that the trace did not see
+    id: str | None = field(default=None, init=False)
     answer: Piece | None = field(default=None, init=False)
     stop_reason: str | None = field(default=None, init=False)
     usage: Usage | None = field(default=None, init=False)
@@ -53,7 +75,36 @@ class Call:
     @property
     def request(self) -> Request:
         """The body as it was sent. It is a new copy each time."""
-        return {name: _restored(value) for name, value in self.fields.items()}
+        body = {name: value.sent if type(value) is Piece else value for name, value in self.fields.items()}
+        sent = body["messages"] = [piece.sent for piece in self.history.pieces()[self.held :]]
+        if self.names["messages"] != "messages" and list(map(type, sent)) == [str]:
+            body["messages"] = sent[0]
+        return {self.names.get(name, name): as_json(value) for name, value in body.items()}
+
+    @property
+    def history(self) -> History:
+        history: History = self.fields["messages"]
+        return history
+
+    @property
+    def opening(self) -> list[Piece]:
+        """The tools and the system prompt, which a model reads first."""
+        return [piece for name in ("tools", "system") if (piece := self.fields.get(name)) and piece.sent]
+
+    @property
+    def user(self) -> str | None:
+        """Whom the request itself says that it is for."""
+        match self.fields:
+            case (
+                {"user": str(name)} | {"safety_identifier": str(name)} | {"metadata": {"user_id": str(name)}}
+            ):
+                return name or None
+        return None
+
+    @property
+    def is_named(self) -> bool:
+        """Whether its label says that it belongs to one chat. One user may have many."""
+        return self.chat not in (None, self.user)
 
     @property
     def reply(self) -> str | None:
@@ -68,54 +119,33 @@ class Call:
     @property
     def input_tokens(self) -> int:
         """All that the request held, cached or not. Where `usage` is None, this is a rough estimate."""
-        return self.usage.total_input if self.usage else self.estimated_tokens
-
-    @property
-    def estimated_tokens(self) -> int:
-        return sum([piece.tokens for piece in self.pieces])
+        if self.usage:
+            return self.usage.total_input
+        return sum(piece.tokens for piece in self.opening + self.history.pieces())
 
     @property
     def failed(self) -> bool:
         """Whether a careful application would throw the reply away."""
-        blank = self.answer is not None and not (self.answer.tool_calls or (self.reply or "").strip())
+        blank = self.answer is not None and not self.answer.gist
         return self.error is not None or self.stop_reason in CUT_SHORT or blank
 
-    @property
-    def pieces(self) -> list[Piece]:
-        """Tools, system prompt and messages, in the order in which a model reads them."""
-        opening = [self.fields.get(name) for name in ("tools", "system")]
-        history: History = self.fields["messages"]
-        return [piece for piece in opening if piece and piece.sent] + history.pieces()
-
-    @property
-    def talk(self) -> list[Piece]:
-        return [piece for piece in self.pieces if piece.role not in ("system", "tools")]
-
-    @property
-    def on_server(self) -> bool:
-        """Whether the server holds the history, so that the request does not show it."""
-        return bool(self.fields.get("thread"))
-
     def finish(self, reply: Any) -> None:
-        """`reply` is text, a list of blocks, or a whole response of Anthropic's or OpenAI's."""
-        match response := as_json(reply):
-            case {"choices": [{"message": dict(message)} as choice, *_]}:
-                content, self.stop_reason = normalised(message)["content"], choice.get("finish_reason")
-            case {"error": {"message": message} | str(message)}:
-                self.error = str(message)
-                return
-            case {"content": content}:
-                self.stop_reason = response.get("stop_reason")
-            case content:
-                pass
-        self.answer = Piece({"role": "assistant", "content": blocks_of(content)})
-        self.usage = usage_of(response.get("usage")) if isinstance(response, Mapping) else None
+        """`reply` is text, a list of blocks, or a whole response."""
+        response = as_json(reply)
+        whole = response if isinstance(response, dict) else {}
+        self.error = error_in(whole.get("error")) or self.error
+        if whole.get("error") and not whole.get("content"):
+            return
+        blocks, self.stop_reason = reply_in(response)
+        self.answer = Piece({"role": "assistant", "content": blocks})
+        self.usage = usage_of(first_of(whole, "usage", "usageMetadata", "usage_metadata") or whole)
+        if "output" in whole:
+            self.known_as(whole.get("id"))
+
+    def known_as(self, name: Any) -> None:
+        if isinstance(name, str):
+            self.id, self.by_id[name] = name, self
 
     def __repr__(self) -> str:
-        return f"<Call {self.number}: {len(self.talk)} messages, {self.error or repr(self.reply):.60}>"
-
-
-def _restored(value: Any) -> Any:
-    if isinstance(value, History):
-        return [as_json(piece.sent) for piece in value.pieces()]
-    return as_json(value.sent if isinstance(value, Piece) else value)
+        size = sum(piece.is_talk for piece in self.history.pieces())
+        return f"<Call {self.number}: {size} messages, {self.error or repr(self.reply):.60}>"

@@ -1,208 +1,208 @@
 """Which calls belong together, worked out from what they hold.
 
-First each call is linked to the one whose messages it resends, which makes threads. Then a thread that
-starts from nothing is joined to the conversation that it seems to carry on, if there is one.
+Each call is linked to the one whose words it resends, in any order and under any role, which makes threads.
+Then a thread that starts from nothing is joined to the conversation that it seems to carry on, if any.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import islice, pairwise, takewhile
+from os.path import commonprefix
+from typing import TypeVar
 
 from memorylab.tracing.calls import Call
 from memorylab.tracing.pieces import Piece
-from memorylab.tracing.prompts import prompt_of
-from memorylab.tracing.turns import Turn
+from memorylab.tracing.turns import Turn, read_all
 
+Item = TypeVar("Item")
 Thread = list[Turn]
 
-_MOST_CANDIDATES = 40  # earlier calls that ended on the same words, such as "yes"
 SHORTEST_QUOTE = 12  # characters
+_NEAR = 24  # how many earlier calls are tried, of those that said the same or that may be quoted
 _GREETING = re.compile(r"\W*(hi|hello|hey|good (morning|afternoon|evening))\b", re.IGNORECASE)
 
 
 def turns_of(calls: Sequence[Call]) -> list[Turn]:
-    turns = [Turn(call, prompt_of(call.pieces), _length(call.talk)) for call in calls]
-    conversations = _joined(_threads(turns))
-    chat_jobs = {turn.prompt.job for turn in turns if turn.follows and turn.length > 1 and not turn.side}
+    turns, linker = list(read_all(calls)), _Linker()
+    for turn in turns:
+        linker.link(turn)
+    threads = grouped(turns, linker.root)
+    _mark_side_calls(turns, threads)
+    chats = _joined([main for thread in threads if (main := [turn for turn in thread if not turn.side])])
+    conversations = [sorted(chat, key=_number) for chat in chats] + [[turn] for turn in turns if turn.side]
     for number, conversation in enumerate(sorted(conversations, key=lambda one: one[0].number), 1):
-        conversation.sort(key=lambda turn: turn.number)
-        lone = not any(turn.follows and turn.length > 1 for turn in conversation)
-        side = lone and bool(chat_jobs) and conversation[0].prompt.job not in chat_jobs
-        standing = _shared_opening({turn.prompt.instructions for turn in conversation})
+        prompts = [turn.prompt.instructions.split("\n") for turn in conversation]
+        standing = "\n".join(commonprefix(prompts)).strip()
         for previous, turn in zip([None, *conversation], conversation, strict=False):
             turn.conversation, turn.previous, turn.standing = number, previous, standing
-            turn.side |= side
     return turns
 
 
-def quotes(text: str, piece: Piece | None) -> bool:
-    """Whether `text` holds that message inside other words."""
-    said = " ".join(piece.text.split()) if piece else ""
-    text = " ".join(text.split())
-    return len(said) >= SHORTEST_QUOTE and said != text and said in text
+def remembers(turn: Turn) -> bool:
+    """Whether a new question comes with earlier messages. A round of tool calls does not count."""
+    answer = turn.follows and turn.follows.call.answer
+    in_a_round = answer.tool_calls if answer else any(piece.tool_results for piece in turn.ends[-2:])
+    return turn.follows is not None and not in_a_round
 
 
-def _length(talk: list[Piece]) -> int:
-    return len(talk) - (bool(talk) and talk[-1].role == "assistant")
-
-
-def _shared_opening(prompts: set[str]) -> str:
-    lines = zip(*(prompt.split("\n") for prompt in prompts), strict=False)
-    return "\n".join(same[0] for same in takewhile(lambda row: len(set(row)) == 1, lines)).strip()
+def _number(turn: Turn) -> int:
+    return turn.number
 
 
 class _Linker:
     def __init__(self) -> None:
-        self._asked: dict[tuple[str | None, str], list[Turn]] = defaultdict(list)
-        self._answered: dict[tuple[str | None, str], list[Turn]] = defaultdict(list)
+        self._said: dict[tuple[str | None, str], list[Turn]] = defaultdict(list)  # by label and gist
+        self._open: dict[tuple[str | None, str], dict[Turn, None]] = defaultdict(dict)  # not yet followed
+        self._holds: dict[Turn, set[str]] = {}
+        self._recent: deque[tuple[Turn, str, str]] = deque(maxlen=3 * _NEAR)  # a quote, and the rest after it
+        self._lines: set[str] = set()
+        self._latest: dict[tuple[str | None, str], Turn] = {}  # by label and job
+        self._joins: dict[Turn, Turn] = {}
 
-    def link(self, turn: Turn) -> list[Turn]:
-        """Set what the turn follows. Returns that, and any other calls whose exchanges it fetched back."""
-        chat, keys = turn.call.chat, [piece.key for piece in turn.messages]
-        if not keys:
-            return []
-        turn.follows = self._repeated(turn, keys)
-        if not turn.follows:
-            turn.follows, turn.resumes_at = self._continued(turn, keys)
-        related = []
-        if turn.follows:
-            turn.follows.followers.append(turn)
-            related = [turn.follows, *self._fetched(turn, keys, turn.follows)]
-        self._asked[chat, keys[-1]].append(turn)
-        if turn.call.answer:
-            self._answered[chat, turn.call.answer.key].append(turn)
-        return related
+    def root(self, turn: Turn) -> Turn:
+        while (above := self._joins.get(turn, turn)) is not turn:
+            self._joins[turn] = turn = self._joins.get(above, above)
+        return turn
 
-    def _repeated(self, turn: Turn, keys: list[str]) -> Turn | None:
-        """The same request again: after a failure, or to have a reply continued."""
-        continuing = len(turn.call.talk) > turn.length
-        for earlier in self._asked.get((turn.call.chat, keys[-1]), [])[:-_MOST_CANDIDATES:-1]:
-            again = earlier.call.failed or (continuing and len(earlier.call.talk) == earlier.length)
-            if again and not earlier.followers and [piece.key for piece in earlier.messages] == keys:
-                return earlier
+    def link(self, turn: Turn) -> None:
+        chat, talk, answer = turn.call.chat, turn.ends, turn.call.answer
+        asked = [piece for piece in talk if piece.role != "assistant"]
+        resent = {piece.gist for piece in talk[: -1 if asked[-1:] == talk[-1:] else None]} - {""}
+        origins = [said for gist in resent if (said := self._said.get((chat, gist)))]
+        near = {said[-1] for said in origins}
+        for piece in talk[-5:-1]:
+            near.update(islice(reversed(self._open.get((chat, piece.gist), {})), _NEAR))
+        parent = max(near, key=lambda one: self._fit(one, turn, resent), default=None)
+        parent = turn.follows = parent or self._unwrapped(turn)
+        known = self._holds[parent] if parent else set()
+        new = [piece for piece in asked if piece.gist not in known]
+        old_is_last = parent and new and new[-1] is talk[0] and asked[-1].gist in known
+        turn.question = talk[0] if old_is_last else asked[-1] if asked else None
+        if parent:
+            for piece in filter(None, [parent.question, parent.call.answer]):
+                self._open[chat, piece.gist].pop(parent, None)
+            if not parent.followed and not parent.call.answer:  # the log lacks the reply that this resends
+                replies = [one.gist for one in talk if one.role == "assistant" and one.gist not in known]
+                known.update(replies[-1:])
+            parent.followed = True
+            for other in [
+                parent,
+                *(said[0] for said in origins if len(said) == 1 and said[0].job == turn.job),
+            ]:
+                self._joins[self.root(turn)] = self.root(other)
+        self._find_quotes(turn, new)
+        self._holds[turn] = {piece.gist for piece in filter(None, [*talk, answer])}
+        unsure = filter(new.__contains__, takewhile(lambda piece: piece.is_question, reversed(talk)))
+        for gist in {piece.gist for piece in filter(None, [turn.question, answer, *islice(unsure, 2)])}:
+            self._said[chat, gist].append(turn)
+            self._open[chat, gist][turn] = None
+        self._latest[chat, turn.job] = turn
+
+    def _fit(self, earlier: Turn, turn: Turn, resent: set[str]) -> tuple[int, ...]:
+        holds, question = self._holds[earlier], earlier.question
+        asked = question is not None and question.gist in resent
+        shared, alike = len(holds & resent), earlier.job == turn.job
+        return shared, asked, alike, shared - len(holds), not earlier.followed, earlier.number
+
+    def _unwrapped(self, turn: Turn) -> Turn | None:
+        """The last call, if its question is resent without the time or the context that it came with."""
+        last = self._latest.get((turn.call.chat, turn.job))
+        words = [piece.words for piece in turn.ends[-3:-2] if piece.is_question and piece.words]
+        if last and not last.call.answer and len(turn.ends) == 3 and turn.ends[2:] == last.ends:
+            return last  # or after its reply
+        if last and last.question and words and words[0] in last.question.words:
+            return last if words[0] not in [piece.words for piece in last.ends[:-1]] else None
         return None
 
-    def _continued(self, turn: Turn, keys: list[str]) -> tuple[Turn | None, int | None]:
-        chat, doubtful = turn.call.chat, None
-        for at in range(len(keys) - 2, -2, -1):  # -1, for a history cut between a question and its reply
-            asked = self._asked.get((chat, keys[at]), []) if at >= 0 else []
-            answered = self._answered.get((chat, keys[at + 1]), [])
-            if not (asked or answered):
-                continue
-            best, best_fit = None, (False,) * 4
-            recent = {*asked[-_MOST_CANDIDATES:], *answered[-_MOST_CANDIDATES:]}
-            for earlier in sorted(recent, key=lambda one: -one.number):
-                answer = earlier.call.answer
-                replied = answer is not None and answer.key == keys[at + 1]
-                resent = at >= 0 and _ends_alike(earlier, keys, at + 1)
-                fit = (resent, replied, not earlier.followers, earlier.prompt.job == turn.prompt.job)
-                if best is None or fit > best_fit:
-                    best, best_fit = earlier, fit
-                if resent and (replied or not answer) and all(fit[2:]):
-                    break
-            if best_fit[0] or best_fit[1]:
-                return best, at if best_fit[0] else None
-            doubtful = doubtful or best  # the same question after another history: perhaps an edited one
-        return doubtful, None
-
-    def _fetched(self, turn: Turn, keys: list[str], parent: Turn) -> list[Turn]:
-        if turn.resumes_at is not None and turn.resumes_at < parent.length:
-            return []
-        asked = (self._asked.get((turn.call.chat, key), []) for key in keys[:-1])
-        return [turns[0] for turns in asked if len(turns) == 1]
+    def _find_quotes(self, turn: Turn, new: list[Piece]) -> None:
+        """History may also travel as text: pasted into a message or the system prompt, or as a summary."""
+        prompt = " ".join(" ".join([turn.prompt.instructions, *turn.prompt.notes]).split())
+        texts = [prompt, *(piece.words for piece in new[:2] + new[2:][-2:])]
+        text = "\n".join(texts) + "\n"
+        found = (
+            earlier
+            for earlier, quote, rest in self._recent
+            if quote in text and not (rest and f"{rest}\n" in text[len(prompt) :])  # or only asked alike
+        )
+        turn.quotes = list(dict.fromkeys(found))
+        question, answer = turn.question, turn.call.answer
+        if question and question.is_question:
+            lines = [" ".join(line.split()) for line in question.text.splitlines()]
+            fresh = [line for line in lines if len(line) >= SHORTEST_QUOTE and line not in self._lines]
+            self._lines.update(lines if len(lines) > 1 else ())
+            if fresh and fresh[-1] not in prompt:
+                rest = question.words[question.words.rfind(fresh[-1]) :]
+                self._recent.append((turn, fresh[-1], rest if len(lines) > 1 else f"\n{rest}"))
+        if answer and len(answer.words) >= SHORTEST_QUOTE and (turn.quotes or answer.words not in text):
+            self._recent.append((turn, answer.words, ""))
 
 
-def _ends_alike(earlier: Turn, keys: list[str], stop: int) -> bool:
-    """Whether the earlier call's messages and `keys[:stop]` end the same way, as far back as both go."""
-    messages = earlier.messages
-    overlap = min(len(messages), stop)
-    if not overlap or messages[-1].key != keys[stop - 1]:
-        return False
-    return [piece.key for piece in messages[-overlap:]] == keys[stop - overlap : stop]
+def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    groups: dict[Hashable, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
 
 
-def _threads(turns: list[Turn]) -> list[Thread]:
-    linker, thread_of = _Linker(), dict[Turn, Thread]()
-    for turn in turns:
-        related = linker.link(turn)
-        thread = thread_of[turn] = thread_of[related[0]] if related else []
-        thread.append(turn)
-        for other in related[1:]:
-            if (merged := thread_of[other]) is not thread:
-                thread += merged
-                thread_of |= dict.fromkeys(merged, thread)
-    for turn in turns:
-        if _is_aside(turn):
-            turn.side = True
-            thread_of[turn].remove(turn)
-            thread_of[turn] = [turn]
-    threads = {id(thread): thread for thread in thread_of.values()}.values()
-    ordered = [sorted(thread, key=lambda turn: turn.number) for thread in threads]
-    return sorted(ordered, key=lambda thread: thread[0].number)
-
-
-def _is_aside(turn: Turn) -> bool:
-    """A job that was given the history, such as writing a title, after which the chat went on without it."""
-    parent = turn.follows
-    if not parent or turn.followers or turn.prompt.job == parent.prompt.job:
-        return False
-    return any(
-        other.number > turn.number and other.prompt.job == parent.prompt.job for other in parent.followers
-    )
+def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
+    """A side call does another job, and the chat goes on without it."""
+    for thread in threads:
+        last_of = {turn.job: turn.number for turn in thread}
+        job, side_jobs = thread[0].job, set[str]()
+        for turn in thread:
+            if turn.followed:
+                job = turn.job
+            elif turn.job != job:
+                ends_on_a_reply = bool(turn.job) and turn.contents.role == "assistant"
+                turn.side = last_of[job] > turn.number or turn.job in side_jobs or ends_on_a_reply
+                side_jobs.update([turn.job] if turn.side else [])
+        for alike in grouped(thread, lambda turn: turn.question and turn.question.gist):
+            # The same thing is asked about the chat as it grows.
+            if len({turn.follows for turn in alike} - {None}) > 1 and not any(one.followed for one in alike):
+                for turn in alike:
+                    turn.side = turn.contents.role == "user"
+    resending = {turn.job for turn in turns if turn.follows and not turn.side}
+    chatting = {turn.job for turn in turns if remembers(turn) and not turn.side}
+    busiest = [job for job, _ in Counter(turn.job for turn in turns).most_common(1)]
+    for [turn] in (thread for thread in threads if len(thread) == 1):
+        quoted = {one.job for one in turn.quotes if not one.side}
+        if chatting:
+            turn.side = turn.job not in resending or (
+                turn.job in quoted & chatting and turn.contents.length == 1
+            )
+        else:
+            turn.side = turn.job not in busiest and not quoted.isdisjoint(busiest)
 
 
 def _joined(threads: list[Thread]) -> list[Thread]:
-    def family(thread: Thread) -> tuple[str | None, str]:
-        return thread[0].call.chat, thread[0].prompt.job
-
-    chats: dict[tuple[str | None, str], list[Thread]] = defaultdict(list)
-    for thread in threads:
-        if len(thread) > 1:
-            chats[family(thread)].append(thread)
-    crowded = {
-        name
-        for name, ones in chats.items()
-        if any(later[0].number < earlier[-1].number for earlier, later in pairwise(ones))
-    }
+    """With no label to go by, a fresh start is the same person's unless it opens as a new chat does."""
     conversations: list[Thread] = []
-    latest: dict[tuple[str | None, str], Thread] = {}
-    for thread in threads:
-        name, first = family(thread), thread[0]
-        earlier = latest.get(name)
-        if first.side or (earlier and _is_job_on(earlier, thread)):
-            first.side = True
-            conversations.append(thread)
-        elif earlier and (
-            first.call.chat is not None or (name not in crowded and _carries_on(earlier, first))
-        ):
-            earlier += thread
-            earlier.sort(key=lambda turn: turn.number)
-        else:
-            conversations.append(thread)
-            if not earlier or earlier[-1].number < thread[-1].number:
-                latest[name] = thread
+    for family in grouped(threads, lambda thread: (thread[0].call.chat, thread[0].job)):
+        chats = [thread for thread in family if len(thread) > 1]
+        crowded = any(later[0].number < earlier[-1].number for earlier, later in pairwise(chats))
+        current: Thread = []
+        end, resends, skips = 0, False, False
+        for thread in family:
+            first = thread[0]
+            if (
+                first.number < end
+            ):  # the chat goes on without it. Only retrieval, which skips about, does that
+                carries_on = skips
+            else:
+                carries_on = not (resends and first.contents.length == 1 and _opens_a_chat(first, current[0]))
+            if current and (first.call.is_named or (carries_on and not crowded)):
+                current += thread
+            else:
+                conversations.append(list(thread))
+                if thread[-1].number < end:
+                    continue
+                current, resends, skips = conversations[-1], False, False
+            end, resends = max(end, thread[-1].number), resends or any(map(remembers, thread))
+            skips = skips or any(turn.follows not in (None, before) for before, turn in pairwise(thread))
     return conversations
 
 
-def _is_job_on(conversation: Thread, thread: Thread) -> bool:
-    """A lone call that quotes the chat is about it, not part of it, even under the same system prompt."""
-    turn = thread[0]
-    if len(thread) > 1 or not turn.length or turn.follows:
-        return False
-    recent = [one for one in conversation if one.number < turn.number and one.length][-6:]
-    said = [piece for one in recent for piece in (one.messages[-1], one.call.answer)]
-    resends = any(one.follows for one in conversation)
-    return resends and any(quotes(turn.messages[-1].text, piece) for piece in said)
-
-
-def _carries_on(conversation: Thread, first: Turn) -> bool:
-    """With no label to go by, a fresh start is the same person's unless it opens as a new chat does."""
-    if conversation[-1].number > first.number:
-        # The chat goes on without this call. Only retrieval, which skips about, would do that to its own.
-        return any(turn.follows not in (None, before) for before, turn in pairwise(conversation))
-    if first.length != 1 or first.call.new_chat or not any(turn.follows for turn in conversation):
-        return True
-    opening = first.messages[0]
-    same_opening = any(piece.key == opening.key for piece in conversation[0].messages[:1])
-    return not (same_opening or _GREETING.match(opening.text))
+def _opens_a_chat(turn: Turn, other: Turn) -> bool:
+    said = [piece.gist for piece in other.ends[:1]]
+    return not turn.call.new_chat and any(one.gist in said or _GREETING.match(one.text) for one in turn.ends)

@@ -1,17 +1,42 @@
-"""The JSON values in a log file, each with its line."""
+"""The JSON values in a log file, each with its line, and the calls that they hold."""
 
 import codecs
 import json
 import re
+from base64 import b64decode
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memorylab.base.errors import BadInput
 from memorylab.base.files import detect_encoding
+from memorylab.tracing.events import assembled, events_in
+from memorylab.tracing.formats import first_of
+from memorylab.tracing.wording import counted
 
 TOO_DEEP = "this JSON is nested too deeply to be a request. Remove the line."
-_VALUE = re.compile(r"\S")
+LARGEST = 1_000_000_000  # bytes: a log is read whole
+_VALUE = re.compile(r"""\{(?=\s*(?:["'}]|\Z))|\[(?=\s*[\[{])|(?P<words>^[^{\n]*\w[^{\n]*$)""", re.MULTILINE)
+_INSTEAD = "Wrap your client with trace.watch, or log each request body as a line of JSON."
+_OTHER_FILES = {  # by the fields that give each away
+    "resourceSpans resource_spans resourceLogs spanId span_id spans": f"an OpenTelemetry export. {_INSTEAD}",
+    "observations traceId projectId htmlPath": f"a Langfuse export. {_INSTEAD}",
+    "run_type dotted_order": f"a LangSmith export. {_INSTEAD}",
+    "chat_history inputText": f"a request in Cohere's or Titan's older form. {_INSTEAD}",
+    "mapping chat_messages parentUuid": "a saved chat or an export. Use `memorylab inspect`.",
+}
+_WRAPPERS = (
+    "request",
+    "body",
+    "request_body",
+    "requestBody",
+    "postData",
+    "json",
+    "payload",
+    "data",
+    "params",
+)
 
 
 class Log:
@@ -20,6 +45,15 @@ class Log:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.cut_line: int | None = None
+        self._skipped: list[int] = []
+
+    def left_out(self) -> list[str]:
+        notes = [f"Line {self.cut_line}, the last, was cut off and is left out."] if self.cut_line else []
+        if self._skipped:
+            notes.append(
+                f"Left out: {counted(len(self._skipped), 'line')} with no JSON, from line {self._skipped[0]}."
+            )
+        return notes
 
     def fault(self, line: int, cause: str) -> BadInput:
         return BadInput(f"{self.path}, line {line}: {cause}")
@@ -30,6 +64,10 @@ class Log:
         while found := _VALUE.search(text, end):
             start = found.start()
             line, counted = line + text.count("\n", counted, start), start
+            if found["words"] and not re.match(r"\s*\[\s*\{", text[start : found.end() + 99]):
+                self._skipped.append(line)
+                end = found.end()
+                continue
             try:
                 value, end = decoder.raw_decode(text, start)
             except RecursionError:
@@ -43,15 +81,21 @@ class Log:
                 raise self.fault(
                     getattr(error, "lineno", line) if indented else line,
                     f"this is not valid JSON ({getattr(error, 'msg', error)}). Each line should be one whole "
-                    "request body. Mend or remove the line.",
+                    "request body, as json.dumps writes it. Mend or remove the line.",
                 ) from None
             if isinstance(value, list) and not (value and isinstance(value[0], dict) and "role" in value[0]):
                 yield from _items(text, start, line, len(value))
+            elif isinstance(value, dict) and isinstance(
+                value.get("log"), dict
+            ):  # a HAR file has other traffic too
+                yield from ((line, entry) for entry in value["log"].get("entries", []) if request_in(entry))
             else:
                 yield line, value
 
     def _text(self) -> str:
         try:
+            if self.path.stat().st_size > LARGEST:
+                raise BadInput(f"{self.path} is over 1 GB. Give a part of it, such as the lines of one chat.")
             raw = self.path.read_bytes()
             # Not final: a log that was cut off may end inside a character.
             text = codecs.getincrementaldecoder(detect_encoding(raw[:4]))().decode(raw)
@@ -61,6 +105,64 @@ class Log:
             line = raw.count(b"\n", 0, error.start) + 1
             raise self.fault(line, "this is not UTF-8 text. Save it again as UTF-8.") from None
         return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def request_in(record: Any) -> dict[str, Any] | None:
+    """The body of a call to a model, however deep an envelope holds it."""
+    match record := _decoded(record):
+        case {"url": str(url)} if re.search(
+            "count_?tokens|input_tokens|embed|moderations", url, re.IGNORECASE
+        ):
+            return None
+        case {"messages": _} | {"contents": list()} | {"model": _, "input": _} | {"input": list()}:
+            return dict(record)
+        case {"model": _, "prompt": str()} | {"previous_response_id": _, "input": _}:
+            return dict(record)
+        case dict():
+            return next(filter(None, (request_in(record.get(name)) for name in (*_WRAPPERS, "text"))), None)
+    return None
+
+
+def response_in(value: Any) -> Any:
+    """The same for a response, which may be the text of a stream."""
+    match value := _decoded(value):
+        case {"content": {"mimeType": _} as inner} | {"body": inner} | {"json": inner}:
+            failed = str(first_of(value, "status", "status_code", "statusCode")).startswith(("4", "5"))
+            return (
+                {"error": f"HTTP {first_of(value, 'status', 'status_code', 'statusCode')}"}
+                if failed
+                else response_in(inner)
+            )
+        case {"mimeType": _}:
+            text = value.get("text")
+            return response_in(b64decode(text).decode() if value.get("encoding") == "base64" else text)
+        case str() if re.match(r'\s*(data: ?\{|event: |\{".*"done": ?false)', value):
+            return assembled(events_in(value.encode(errors="replace")))
+        case [
+            {"choices": _} | {"candidates": _} | {"done": _} | {"type": "message_start" | "response.created"},
+            *_,
+        ]:
+            return assembled(value)
+    return value
+
+
+def refuse_other_files(record: Any) -> None:
+    match record:
+        case {"data": [dict(first), *_]}:
+            refuse_other_files(first)
+        case dict() if (
+            not any(request_in(record.get(name)) for name in _WRAPPERS) and "messages" not in record
+        ):
+            for fields, what in _OTHER_FILES.items():
+                if record.keys() & fields.split():
+                    raise BadInput(f"this is {what}")
+
+
+def _decoded(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            return json.loads(value)
+    return value
 
 
 def _is_cut(rest: str, *, ended: bool) -> bool:

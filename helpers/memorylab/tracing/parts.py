@@ -64,16 +64,22 @@ def parts(reading: Reading, count: Count | None = None, total: int | None = None
     runs = (tuple(run) for _, run in groupby(reading.talk, lambda piece: piece.role))
     sizes = [size for run in runs for size in _sizes(run, model, count)] if count else []
     for index, piece in enumerate(reading.talk):
-        kind = "resent" if index < first_new else "new"
-        tool = " · tool result" if piece.tool_results else " · tool call" if piece.tool_calls else ""
-        size = sizes[index] if count else piece.tokens
-        found.append(Part(kind, piece.role, f"{piece.role}{tool} · {kind}", piece.text, size))
+        found.append(
+            part_of(piece, "resent" if index < first_new else "new", sizes[index] if count else None)
+        )
     if begun := "".join(forced_start(reading.body)) if _has_our_template(reading) else "":
         size = count(reading.body) - count(_unforced(reading)) if count else estimate_tokens(begun)
         found.append(Part("new", "template", "the reply's start, written for the model", begun, size))
     if count and found:  # the few tokens that open the reply
         found[-1] = found[-1]._replace(tokens=found[-1].tokens + count({"model": model, "messages": []}))
-    return found if total in (None, total_of(found)) else _shared_out(found, total or 0)
+    return found if total in (None, total_of(found)) else shared_out(found, total or 0)
+
+
+def part_of(piece: Piece, kind: str, size: int | None = None) -> Part:
+    tool = " · tool result" if piece.tool_results else " · tool call" if piece.tool_calls else ""
+    return Part(
+        kind, piece.role, f"{piece.role}{tool} · {kind}", piece.text, piece.tokens if size is None else size
+    )
 
 
 def total_of(found: Sequence[Part]) -> int:
@@ -134,7 +140,7 @@ def _sizes(run: tuple[Piece, ...], model: str, count: Count) -> list[int]:
     return sizes
 
 
-def _shared_out(found: Sequence[Part], total: int) -> list[Part]:
+def shared_out(found: Sequence[Part], total: int) -> list[Part]:
     ours = max(total_of(found), 1)
     edges = [0, *(edge * total // ours for edge in accumulate(part.tokens for part in found))]
     return [

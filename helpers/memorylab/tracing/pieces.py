@@ -2,26 +2,25 @@
 
 import json
 import math
+import re
 import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from memorylab.base.content import (
-    Block,
-    blocks_of,
-    is_media,
-    is_tool_call,
-    is_tool_result,
-    normalised,
-    plain_text,
-)
+from memorylab.base.content import Block, blocks_of, is_media, is_tool_call, is_tool_result, plain_text
 from memorylab.base.errors import BadInput
+from memorylab.base.text import well_formed
+from memorylab.tracing.formats import message_of
 
 TOKENS_AROUND_A_MESSAGE = 4
 BYTES_PER_TOKEN = 4
+HELD = "history that the server holds"
 _THINKING = ("thinking", "redacted_thinking")
-_BOOKKEEPING = ("type", "id", "tool_use_id", "signature", "cache_control", "media_type", "citations")
+_BOOKKEEPING = ("type", "id", "tool_use_id", "signature", "cache_control", "media_type")
+_READ_AS_BLOCKS = ("role", "content", "tool_calls", "function_call", "tool_call_id", "status", *_BOOKKEEPING)
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt]|(?=[/\"]))")
+_MEDIA_TYPE = re.compile("image|audio|video|screenshot")
 
 
 def strings_in(value: Any) -> Iterator[str]:
@@ -35,6 +34,12 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(item)
     elif value is not None:
         yield str(value)
+        if "\\" in str(value):  # JSON inside a string, as most tools return it
+            yield well_formed(_ESCAPE.sub(_unescaped, str(value)))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else " " * escape[0][-1].isalpha()
 
 
 def estimate_tokens(text: str) -> int:
@@ -49,17 +54,25 @@ class Piece:
 
     def read_now(self) -> None:
         """For a file's pieces, so that any that cannot be read fails while its line is known."""
-        _ = self.text, self.key, self.passages
+        _ = self.text, self.key, self.passages, self.unread
 
     @cached_property
     def _message(self) -> tuple[str, list[Block]]:
         if self.field == "tools":
             return "tools", blocks_of(json.dumps(self.sent, ensure_ascii=False))
-        message = self.sent if self.field == "messages" else {"role": "system", "content": self.sent}
+        message = self.sent
+        if self.field == "system":
+            parts = message.get("parts", message) if isinstance(message, dict) else message
+            message = {"role": "system", "content": parts}
         try:
-            read = normalised(message)
-            return read["role"], blocks_of(read["content"])
-        except (BadInput, AttributeError):  # a request that the API refused is still worth a look
+            read = message_of(message)
+            return read["role"], read["content"]
+        except (
+            BadInput,
+            AttributeError,
+            TypeError,
+            ValueError,
+        ):  # what the API refused is still worth a look
             return "user", blocks_of(json.dumps(self.sent, ensure_ascii=False))
 
     @cached_property
@@ -86,22 +99,52 @@ class Piece:
         """For searching: (kind, text), without our labels, ids, signatures or encoded images."""
         if self.field == "tools":
             return [("tool definition", "\n".join(strings_in(self.sent)))]
-        return [(_kind(block), "\n".join(_readable(block))) for block in self.blocks]
+        found = [(_kind(block), "\n".join(_readable(block))) for block in self.blocks]
+        if self.field == "messages" and isinstance(self.sent, dict) and "content" in self.sent:
+            found += [
+                ("thinking" if re.match("reason|think", name) else "attachment", "\n".join(strings_in(value)))
+                for name, value in self.sent.items()
+                if name not in _READ_AS_BLOCKS
+            ]
+        elif not any(text for _, text in found) or self.role not in ("user", "assistant", "system"):
+            found.append(("attachment", "\n".join(_readable(self.sent))))
+        return found
 
     @cached_property
-    def key(self) -> str:
-        """Equal for two messages that say the same, whatever their thinking, cache marks or block form."""
-        words = "".join(block["text"] for block in self.blocks if block["type"] == "text")
+    def unread(self) -> frozenset[str]:
+        """What a search cannot look into."""
+        return frozenset(() if self.field == "tools" else _unread([self.sent, self.blocks]))
+
+    @cached_property
+    def words(self) -> str:
+        """What the speaker wrote, in one line."""
+        return " ".join("".join(block["text"] for block in self.blocks if block["type"] == "text").split())
+
+    @cached_property
+    def gist(self) -> str:
+        """Equal for two messages that say the same, whatever their role, thinking, cache marks or form."""
         others = [_identity(block) for block in self.blocks if block["type"] not in ("text", *_THINKING)]
-        return sys.intern(f"{self.role} {''.join(words.split())} {others}")
+        return sys.intern(self.words.replace(" ", "") + (str(others) if others else ""))
+
+    @cached_property
+    def key(self) -> tuple[str, str]:
+        return self.role, self.gist
+
+    @cached_property
+    def is_talk(self) -> bool:
+        """Thinking that is sent as a message of its own is not."""
+        thinks = not self.gist and any(block["type"] in _THINKING for block in self.blocks)
+        return self.role not in ("system", "tools") and not thinks
 
     @cached_property
     def tool_calls(self) -> list[str]:
-        return [str(block.get("id")) for block in self.blocks if block["type"] == "tool_use"]
+        return [str(block.get("id") or "") for block in self.blocks if block["type"] == "tool_use"]
 
     @cached_property
     def tool_results(self) -> list[str]:
-        return [str(block.get("tool_use_id")) for block in self.blocks if block["type"] == "tool_result"]
+        return [
+            str(block.get("tool_use_id") or "") for block in self.blocks if block["type"] == "tool_result"
+        ]
 
     @cached_property
     def is_question(self) -> bool:
@@ -128,8 +171,24 @@ def _readable(value: Any) -> Iterator[str]:
         yield from strings_in([value.get("name"), value.get("input")])
     elif value.get("type") not in ("base64", "redacted_thinking") and not is_media(value):
         for key, item in value.items():
-            if key not in _BOOKKEEPING and not key.startswith("encrypted"):
+            if not ("type" in value and key in _BOOKKEEPING or key.startswith("encrypted")):
                 yield from _readable(item)
+
+
+def _unread(value: Any) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _unread(item)
+    elif isinstance(value, dict) and not is_tool_call(value):
+        kind, held = str(value.get("type")), {name for name, item in value.items() if item}
+        if is_media(value) or _MEDIA_TYPE.search(kind) or held & {"images", "audio", "bytes"}:
+            yield "an image or a file"
+        elif kind == "item_reference":
+            yield HELD
+        elif kind in ("redacted_thinking", "reasoning.encrypted") or "encrypted_content" in held:
+            yield "encrypted content"
+        else:
+            yield from _unread(list(value.values()))
 
 
 def _identity(block: Block) -> tuple[str, int]:

@@ -1,11 +1,12 @@
 """Keeps each distinct message once, so that resending a history costs a trace next to nothing."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from memorylab.base.content import plain_data
 from memorylab.tracing.pieces import Piece
 
+Total = TypeVar("Total")
 _OPENING = 3  # messages by which a history is recognised
 _UNSETTLED = 6  # the newest messages, between which cache marks still move
 
@@ -18,8 +19,28 @@ class History(NamedTuple):
     stop: int
     newest: list[Piece]
 
-    def pieces(self) -> list[Piece]:
-        return self.shared[self.start : self.stop] + self.newest
+    def pieces(self, skip: int = 0) -> list[Piece]:
+        """`skip` leaves out that many of the shared ones."""
+        return self.shared[self.start + skip : self.stop] + self.newest
+
+    def in_common(self, other: "History") -> int:
+        """How many messages both are known to open with."""
+        alike = self.shared is other.shared and self.start == other.start
+        return min(self.stop, other.stop) - self.start if alike else 0
+
+
+def running(add: Callable[[Total, list[Piece]], Total], empty: Total) -> Callable[[History], Total]:
+    """A total over a history, taken up where the last call left it, so that a growing chat is read once."""
+    so_far: dict[tuple[int, int], tuple[int, Total]] = {}
+
+    def total_of(history: History) -> Total:
+        shared, start, stop, newest = history
+        read, total = so_far.get((id(shared), start), (start, empty))
+        total = add(total, shared[read:stop]) if read <= stop else add(empty, shared[start:stop])
+        so_far[id(shared), start] = stop, total
+        return add(total, newest)
+
+    return total_of
 
 
 class Pool:

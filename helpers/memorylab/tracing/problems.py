@@ -1,32 +1,107 @@
-"""Mistakes in how a bot builds its requests. Forgetting on purpose, as a policy does, is not one."""
+"""What the differences mean. Forgetting on purpose, as a policy does, is described, and is no mistake."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
-from os.path import commonprefix
-from typing import Literal
 
-from memorylab.tracing.conversations import SHORTEST_QUOTE, quotes
-from memorylab.tracing.pieces import Piece
+from memorylab.tracing import prefixes
+from memorylab.tracing.comparison import Difference, compared
+from memorylab.tracing.conversations import grouped, remembers
 from memorylab.tracing.turns import Turn
-from memorylab.tracing.wording import calls_named, counted, quoted
+from memorylab.tracing.wording import calls_named, listed
 
-Kind = Literal[
-    "orphaned tool result",
-    "unanswered tool call",
-    "reply not appended",
-    "question sent twice",
-    "instructions vanished",
-    "history reset",
-    "chats mixed",
-    "cache defeated",
-]
-Finding = tuple[Turn, Kind, str, str]  # the cause, then the fix
-
-SMALLEST_CACHED = 1024  # tokens
-_TITLED_LIST = re.compile(r"(?:\A|\n\n)[^\n]+(?:\n- [^\n]*)+")  # what `with_note` writes
+_KEEP_A_LIST = "Keep the list outside the function that handles a message, or load it before each call."
+_RESEND = f"{_KEEP_A_LIST} With a framework, give every turn of a chat the same thread id or history."
+_CACHE = "the prefix changes on each turn, which defeats the prompt cache:"
+# By the name of a difference: its cause, and its fix. The name is the problem's kind, but for the cache's.
+MISTAKES = {
+    "no history": ("no history is sent: each call of this chat holds only its new message.", _RESEND),
+    "history reset": (
+        "the history was reset: {}, and this call only the new one.",
+        f"{_KEEP_A_LIST} If this is another chat, give it its own chat= label.",
+    ),
+    "history behind": (
+        "{}.",
+        "Save each exchange before the next call, and trim from the front: history[-n:], not history[:n].",
+    ),
+    "history repeated": ("the history repeats itself: {}.", "Append only what is new, and only once."),
+    "history reordered": (
+        "the history is out of order: {}.",
+        "Send it oldest first, with the new message last.",
+    ),
+    "wrong role": ("{}.", 'Give the user\'s messages the role "user", and replies the role "assistant".'),
+    "message blanked": (
+        "a message has lost its words: {}.",
+        "Append the whole text. Join all of a stream's chunks, or all of a reply's blocks, first.",
+    ),
+    "reply not appended": (
+        "{}, so the model cannot read it.",
+        'After each call, add {"role": "assistant", "content": reply.content} to the history.',
+    ),
+    "question not appended": ("{} was never appended, though its reply was.", "Append both to the history."),
+    "question not sent": (
+        "the new message was not sent: {}.",
+        "Append the message before you build the request, and trim from the front: history[-n:].",
+    ),
+    "question sent twice": (
+        "the question {} was sent twice in a row.",
+        "Append it in one place only, and take it back out if a call fails before you try again.",
+    ),
+    "orphaned tool result": (
+        "the tool result for {} is orphaned: its tool call is not just before it.",
+        "The API refuses this. Append the reply that made the call, and trim by whole exchanges, "
+        "as memory.last_turns does, not by a count of messages.",
+    ),
+    "unanswered tool call": (
+        "the tool call {} has no result after it.",
+        "The API refuses this. Append a result for every call, even one that failed.",
+    ),
+    "instructions vanished": (
+        "the instructions vanished: {}.",
+        "Send the system prompt with every call, and keep it out of the list that you trim.",
+    ),
+    "instructions repeated": (
+        "the system prompt is repeated: {} is sent more than once.",
+        "Build it afresh for each call, and keep it out of the history that you save.",
+    ),
+    "chats mixed": (
+        "{}.",
+        "Keep a separate history for each chat. If these are one chat, give them one label.",
+    ),
+    "prompt cut": (
+        "the server is cutting the prompt: {}.",
+        "Give the server a larger context window (num_ctx, in Ollama), or trim the history yourself.",
+    ),
+    "tools vary": (f"{_CACHE} the tools differ.", "Send the same tools in the same order every time."),
+    "prompt varies": (
+        f"{_CACHE} the system prompt had {{}}.",
+        "Keep the system prompt fixed, and put what varies in the newest message.",
+    ),
+    "notes vary": (
+        f"{_CACHE} the notes in the system prompt differ.",
+        "Update them less often, or move them to the end.",
+    ),
+    "window slides": (
+        f"{_CACHE} the oldest messages are dropped every time.",
+        "Drop several exchanges at a time, as memory.within_budget does with step=.",
+    ),
+}
+POLICIES = {
+    "window": "A window drops the oldest messages, at {calls}.",
+    "middle dropped": "The opening messages stay and later ones are dropped, at {calls}.",
+    "summary": "A summary takes the place of older messages, at {calls}.",
+    "retrieval": "Old messages are picked anew for each request, as retrieval does, at {calls}.",
+    "tools dropped": "Old tool calls or results are dropped or shortened, at {calls}.",
+    "pasted": "Earlier words travel inside other text, at {calls}. Their order and gaps are not checked.",
+    "prompt changed": "The system prompt or its notes change, at {calls}.",
+    "asked again": "A question is asked again in place of its first answer, at {calls}.",
+    "edited": "An earlier message is resent in other words, at {calls}.",
+}
+# What a policy may do, but a mistake does too.
+DOUBTS = {
+    "reply changed": "Check {calls}: a reply is not resent as it was given. First, {what}.",
+    "went back": "Check {calls}: the last exchange is left out. Unless the user edited it, it was not saved.",
+    "alone": "Check {calls}: no earlier message is sent. Unless that is meant, the history was lost.",
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +109,7 @@ class Problem:
     """One mistake is reported once for a conversation: `call` is the first of its `calls`."""
 
     call: int
-    kind: Kind
+    kind: str
     cause: str
     fix: str
     calls: tuple[int, ...]
@@ -50,189 +125,71 @@ class Problem:
     __repr__ = __str__
 
 
-def problems_in(turns: list[Turn]) -> list[Problem]:
-    chats: dict[int, list[Turn]] = defaultdict(list)
-    for turn in turns:
-        if turn.length and not turn.call.on_server:
-            chats[turn.conversation].append(turn)
-    problems, mixed = [], {finding[0]: finding for finding in _mixed_chats(turns)}
-    for chat in chats.values():
-        found = [one for turn in chat for one in (*_broken_tool_pairs(turn), *_bad_appends(turn))]
-        if not chat[0].side:
-            found += [mixed[turn] for turn in chat if turn in mixed]
-            found += [*_vanished_instructions(chat), *_resets(chat, turns), *_changing_prefix(chat)]
-        for kind in dict.fromkeys(finding[1] for finding in found):
-            alike = [finding for finding in found if finding[1] == kind]
-            numbers = tuple(dict.fromkeys(finding[0].number for finding in alike))
-            problems.append(Problem(numbers[0], *alike[0][1:], numbers))
-    return sorted(problems, key=lambda problem: problem.call)
+class Findings:
+    def __init__(self, turns: list[Turn]) -> None:
+        chats = grouped(turns, lambda turn: turn.conversation)
+        self.differences = [
+            *prefixes.mixed_chats(turns),
+            *(one for chat in chats for one in _differences(chat)),
+        ]
+        self.problems: list[Problem] = []
+        mistakes = [one for one in self.differences if one.name in MISTAKES]
+        for alike in grouped(mistakes, lambda one: (one.turn.conversation, _kind(one))):
+            if len(alike) > 1 or not alike[0].doubtful:
+                first = min(alike, key=lambda one: one.turn.number)
+                cause, fix = MISTAKES[first.name]
+                numbers = _numbers(alike)
+                self.problems.append(
+                    Problem(numbers[0], _kind(first), cause.format(first.what), fix, numbers)
+                )
+        self.problems.sort(key=lambda problem: problem.call)
+        self.policies, self.doubts = self._described(POLICIES), self._described(DOUBTS)
+        if _forgets(main := [turn for turn in turns if not turn.side]) and not self.problems:
+            self.doubts.insert(
+                0,
+                f"No history is sent: {calls_named([turn.number for turn in main])} hold nothing of an "
+                "earlier question or its answer. That is right for separate tasks. In a chat, it is the bug. "
+                + _RESEND,
+            )
+        unread = [(what, turn.number) for turn in turns for what in sorted(turn.unread)]
+        if places := [
+            f"{one[0][0]} ({calls_named([n for _, n in one])})" for one in grouped(unread, lambda one: one[0])
+        ]:
+            self.doubts.append(f"Not read, so unknown: {listed(places)}.")
+
+    def _described(self, sentences: dict[str, str]) -> list[str]:
+        faulty = {number for problem in self.problems for number in problem.calls}
+        found = [one for one in self.differences if one.name in sentences and one.turn.number not in faulty]
+        return [
+            sentences[alike[0].name].format(calls=calls_named(_numbers(alike)), what=alike[0].what)
+            for alike in grouped(found, lambda one: one.name)
+        ]
 
 
-def _broken_tool_pairs(turn: Turn) -> Iterator[Finding]:
-    messages = turn.messages
-    if not any(piece.tool_results or piece.tool_calls for piece in messages):
+def _differences(chat: list[Turn]) -> Iterator[Difference]:
+    yield from prefixes.cut_prompts(chat)
+    if chat[0].side:
+        yield from (one for one in compared(chat) if "tool " in one.name)
         return
-    waiting: list[str] = []
-    orphans, unanswered = [], []
-    for role, group in groupby(messages, lambda piece: piece.role):  # the API merges neighbours of one role
-        if role == "assistant":
-            waiting = [name for piece in group for name in piece.tool_calls]
-            continue
-        results = [name for piece in group for name in piece.tool_results]
-        if results != waiting:
-            orphans += [name for name in results if name and name not in waiting]
-            unanswered += [name for name in waiting if name and name not in results]
-        waiting = []
-    if orphans:
-        cause = f"the tool result for {quoted(orphans[0])} is orphaned: its tool call is not just before it."
-        fix = (
-            "The API refuses this. Append the reply that made the call, and trim by whole exchanges, "
-            "as memory.last_turns does, not by a count of messages."
-        )
-        yield turn, "orphaned tool result", cause, fix
-    elif unanswered:
-        cause = f"the tool call {quoted(unanswered[0])} has no result after it."
-        fix = "The API refuses this. Append a result for every call, even one that failed."
-        yield turn, "unanswered tool call", cause, fix
+    yield from (*compared(chat), *prefixes.instructions(chat), *prefixes.changing_prefix(chat))
+    yield from (Difference(turn, "pasted") for turn in chat if turn.quotes and not turn.follows)
+    if chat[0].call.is_named and _forgets(chat):
+        yield from (Difference(turn, "no history") for turn in chat[1:] if not turn.call.new_chat)
 
 
-def _bad_appends(turn: Turn) -> Iterator[Finding]:
-    messages, parent, at = turn.messages, turn.follows, turn.resumes_at
-    doubled = len(messages) > 1 and messages[-1].is_question and messages[-1].key == messages[-2].key
-    if parent and at is not None and not parent.call.failed:
-        # Messages sent in quick succession may be answered later, but answered they are.
-        unanswered = all(piece.is_question for piece in messages[at + 1 :])
-        if unanswered and (parent.call.answer or not doubled):
-            cause = f"the reply to call {parent.number} was never appended, so the model cannot read it."
-            fix = 'After each call, add {"role": "assistant", "content": reply.content} to the history.'
-            yield turn, "reply not appended", cause, fix
-            doubled = doubled and at != len(messages) - 2  # said twice, with the reply between left out
-    if doubled:
-        cause = f"the question {quoted(messages[-1].text)} was sent twice in a row."
-        fix = "Append it in one place only, and take it back out if a call fails before you try again."
-        yield turn, "question sent twice", cause, fix
-
-
-def _mixed_chats(turns: list[Turn]) -> Iterator[Finding]:
-    """Only labels can show this: without them, two people in one list look like one person."""
-    newest: dict[str, Turn] = {}  # by the key of its question
-    asked: dict[str, set[str]] = defaultdict(set)
-    for turn in turns:
-        chat, messages = turn.call.chat, turn.messages
-        if chat is None or turn.side or not messages:
-            continue
-        other = newest.get(messages[-3].key) if len(messages) > 2 else None
-        # Anyone may have said "Hi" before the trace began.
-        if other and messages[-3].key not in asked[chat] and len(messages[-3].text) >= SHORTEST_QUOTE:
-            answer, name = other.call.answer, quoted(str(other.call.chat))
-            if answer.key == messages[-2].key if answer else asked[chat]:
-                cause = f"chat {quoted(chat)} was sent the exchange of call {other.number}, from chat {name}."
-                fix = "Keep a separate history for each chat. If these are one chat, give them one label."
-                yield turn, "chats mixed", cause, fix
-        newest[messages[-1].key] = turn
-        asked[chat].add(messages[-1].key)
-
-
-def _vanished_instructions(chat: list[Turn]) -> Iterator[Finding]:
-    had: Turn | None = None
-    for turn in chat:
-        own = _TITLED_LIST.sub("", turn.prompt.instructions).strip()
-        only_the_tail = (
-            had and had.prompt.instructions.endswith(f"\n{own}") and turn.prompt.job != had.prompt.job
-        )
-        if own and not only_the_tail:
-            had = turn
-        elif had:
-            opening = quoted(had.prompt.instructions)
-            cause = f"the instructions vanished: call {had.number} had the system prompt {opening}."
-            fix = "Send the system prompt with every call, and keep it out of the list that you trim."
-            yield turn, "instructions vanished", cause, fix
-
-
-def _resets(chat: list[Turn], turns: list[Turn]) -> Iterator[Finding]:
-    starts = [
-        (old, new) for old, new in pairwise(chat) if new.length == 1 and old.length > 2 and not new.follows
-    ]
-    if not starts:
-        return
-    # A budget sends no history when the last exchange does not fit, and it was at least the largest request.
-    # Give that the benefit of the doubt only if the bot is seen to trim at some other call.
-    largest = max(_size(turn.messages) for turn in chat)
-    shortened = sum(new.length <= old.length and not old.call.failed for old, new in pairwise(chat))
-    room, trims = largest * (0.8 if shortened > 1 else 1.5), shortened > len(starts)
-    for old, new in starts:
-        if (
-            new.call.new_chat
-            or new.prompt.notes
-            or len(new.prompt.instructions) > len(old.prompt.instructions) + 20
-        ):
-            continue  # on purpose, or what mattered went into the system prompt
-        if any(turn.follows and turn.follows.number < new.number < turn.number for turn in chat):
-            continue  # the history was still there
-        since = turns[old.number - 1 : new.number - 1]
-        if any(quotes(new.messages[0].text, turn.call.answer) for turn in since):
-            continue  # it opens with a summary
-        if trims and not old.call.answer:
-            continue  # the reply, which this log does not hold, may have been too long to resend
-        messages = old.messages
-        start = max((index for index, piece in enumerate(messages) if piece.is_question), default=0)
-        reply = old.call.answer or max(messages, key=lambda piece: piece.tokens * (piece.role == "assistant"))
-        if _size([*messages[start:], reply, *new.messages]) > room:
-            continue
-        size = counted(old.length, "message")
-        cause = f"the history was reset: call {old.number} sent {size}, and this call only the new one."
-        fix = (
-            "Keep the list outside the function that handles a message, or load it before each call. "
-            "If this is another chat, give it its own chat= label."
-        )
-        yield new, "history reset", cause, fix
-
-
-def _size(messages: list[Piece]) -> int:
-    return sum(piece.tokens for piece in messages)
-
-
-def _changing_prefix(chat: list[Turn]) -> Iterator[Finding]:
-    """Two changes running, at least: one is an update."""
-    steps = [
-        (turn, _prefix_change(turn.previous, turn)) for turn in chat if turn.previous and turn.length > 1
-    ]
-    for changed, group in groupby(steps, lambda step: step[1] is not None):
-        run = list(group)
-        if changed and len(run) >= 2 and (len(run) >= 4 or 2 * len(run) > len(steps)):
-            for turn, change in run:
-                assert change
-                cause = f"the prefix changes on each turn, which defeats the prompt cache: {change[0]}."
-                yield turn, "cache defeated", cause, change[1]
-
-
-def _prefix_change(old: Turn, new: Turn) -> tuple[str, str] | None:
-    tools = [turn.call.fields.get("tools") for turn in (old, new)]
-    if tools[0] and tools[1] and tools[0].text != tools[1].text:
-        return "the tools differ", "Send the same tools in the same order every time."
-    caches_history = bool(new.call.fields.get("cache_control")) or any(
-        piece.marks_cache for piece in new.messages
+def _forgets(turns: list[Turn]) -> bool:
+    """Whether several questions were answered, and none came with anything of an earlier one."""
+    asked = [turn for turn in turns if not turn.follows and not turn.call.failed and not turn.call.new_chat]
+    resent = {tuple(piece.key for piece in turn.ends[:-1] if piece.role == "assistant") for turn in asked}
+    carries = any(
+        remembers(turn) or turn.quotes or turn.prompt.notes or turn.call.on_server for turn in turns
     )
-    before, after = (_TITLED_LIST.sub("", _cached_instructions(turn, caches_history)) for turn in (old, new))
-    if before and after and before != after:
-        start = len(commonprefix([before, after]))
-        start = max(before.rfind(" ", 0, max(start - 20, 0)), before.rfind("\n", 0, start)) + 1
-        change = f"the system prompt had {quoted(before[start:])} and now has {quoted(after[start:])}"
-        return change, "Keep the system prompt fixed, and put what varies in the newest message."
-    # Notes and trimming change the prefix by design. That is a mistake only when paying to cache it.
-    if caches_history and new.call.estimated_tokens >= SMALLEST_CACHED:
-        if old.prompt != new.prompt:
-            return "the notes in the system prompt differ", "Update them less often, or move them to the end."
-        if any(was.key != now.key for was, now in zip(old.messages[:3], new.messages, strict=False)):
-            fix = "Drop several exchanges at a time, as memory.within_budget does with step=."
-            return "the oldest messages are dropped every time", fix
-    return None
+    return len(asked) > 1 and len(resent) == 1 and not carries
 
 
-def _cached_instructions(turn: Turn, caches_history: bool) -> str:
-    """What follows the last cache mark may change freely."""
-    blocks = [block for piece in turn.call.pieces if piece.role == "system" for block in piece.blocks]
-    marks = [index for index, block in enumerate(blocks) if block.get("cache_control")]
-    if caches_history or not marks:
-        return turn.prompt.instructions
-    return "\n\n".join(block.get("text", "") for block in blocks[: marks[-1] + 1])
+def _kind(difference: Difference) -> str:
+    return "cache defeated" if MISTAKES[difference.name][0].startswith(_CACHE) else difference.name
+
+
+def _numbers(differences: list[Difference]) -> tuple[int, ...]:
+    return tuple(sorted({one.turn.number for one in differences}))

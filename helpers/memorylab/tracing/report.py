@@ -8,7 +8,7 @@ from memorylab.base import style
 from memorylab.base.plain import columns
 from memorylab.base.redaction import redacted
 from memorylab.base.text import printable
-from memorylab.tracing.problems import problems_in
+from memorylab.tracing.problems import Findings
 from memorylab.tracing.stories import Story, story_of
 from memorylab.tracing.turns import Turn
 from memorylab.tracing.wording import counted
@@ -21,40 +21,48 @@ NEW_CHAT = "A new chat began with this call."
 
 class Traced(Protocol):
     cut_line: int | None
+    left_out: list[str]
 
     def turns(self) -> list[Turn]: ...
 
     def keys_to_hide(self) -> set[str]: ...
 
 
-class _Report:
+class Report:
     def __init__(self, trace: Traced, fact: str | None, explain: bool = True) -> None:
         self.turns, self.explain, self.keys = trace.turns(), explain, trace.keys_to_hide()
         self.story = None if fact is None else story_of(fact, self.turns)
-        self.problems = problems_in(self.turns) if explain else []
-        self.tokens = [turn.call.input_tokens for turn in self.turns]
+        self.findings = Findings(self.turns if explain else [])
+        self.problems = self.findings.problems
+        self.tokens = [turn.tokens for turn in self.turns]
         self.estimated = any(not turn.call.usage for turn in self.turns)
-        self.notes = [ESTIMATED] * self.estimated
-        if trace.cut_line:
-            self.notes.append(f"Line {trace.cut_line}, the last, was cut off and is left out.")
+        self.notes = [ESTIMATED] if self.estimated else []
+        self.doubts = self.findings.doubts + trace.left_out
+        chats = len({turn.conversation for turn in self.turns if not turn.side})
+        self.size = f"{counted(len(self.turns), 'call')} in {counted(chats, 'conversation')}"
+        self.title = f"{self.size}, {'about ' * self.estimated}{sum(self.tokens):,} input tokens"
 
     @property
-    def title(self) -> str:
-        chats = len({turn.conversation for turn in self.turns if not turn.side})
-        size = f"{'about ' * self.estimated}{sum(self.tokens):,} input tokens"
-        return f"{counted(len(self.turns), 'call')} in {counted(chats, 'conversation')}, {size}"
+    def remarks(self) -> list[str]:
+        """All but the story and the problems. It gives a clean bill only if nothing is lost or in doubt."""
+        story = self.story
+        unsure = self.problems or self.doubts or (story and (story.lost_at or not story.said_at))
+        bill = ["No problems found."] if self.explain and self.turns and not unsure else []
+        if bill and not any(turn.call.answer for turn in self.turns):
+            bill.append("The log holds no replies, so what is resent could not be compared with them.")
+        return self.doubts + bill + self.findings.policies
 
     def table(self) -> list[list[str]]:
         calls = [turn.call for turn in self.turns]
         table = {
             "Call": [str(call.number) for call in calls],
             "Chat": list(map(self._chat_name, self.turns)),
-            "Messages": [str(len(call.talk)) for call in calls],
+            "Messages": [str(turn.contents.length) for turn in self.turns],
             "Tokens in": [f"{'~' * (not c.usage)}{n:,}" for c, n in zip(calls, self.tokens, strict=True)],
             "Cached": [f"{c.usage.cache_read_input_tokens:,}" if c.usage else "" for c in calls],
             "Out": [f"{call.usage.output_tokens:,}" if call.usage else "" for call in calls],
             "Fact": [self._verdict(self.story, turn) for turn in self.turns] if self.story else [],
-            "Last message": [self._brief(call.talk[-1].text) if call.talk else "" for call in calls],
+            "Last message": [self._brief(turn.ends[-1].text) if turn.ends else "" for turn in self.turns],
             "Error": [self._brief(call.error or "", 70) for call in calls],
         }
         if set(table["Chat"]) == {"1"}:
@@ -68,8 +76,10 @@ class _Report:
         return self._brief(turn.call.chat, 24) + " (side)" * turn.side
 
     def _verdict(self, story: Story, turn: Turn) -> str:
-        lost = self.explain and turn.number == story.lost_at
-        return "sent" if story.sent[turn.number - 1] else "LOST" if lost else "-"
+        if story.sent[turn.number - 1]:
+            return "sent"
+        lost = self.explain and story.is_loss and turn.number == story.lost_at
+        return "LOST" if lost else "?" if turn.unread else "-"
 
     def _brief(self, text: str, limit: int = 40) -> str:
         """Keys go before the cut, which could leave half of one."""
@@ -78,26 +88,29 @@ class _Report:
 
 
 def trace_text(trace: Traced, fact: str | None = None) -> str:
-    report = _Report(trace, fact)
+    return report_text(Report(trace, fact))
+
+
+def report_text(report: Report) -> str:
     problems = [textwrap.fill(f"- {one}", 100, subsequent_indent="  ") for one in report.problems]
     sections = [
-        report.title,
-        "\n".join([columns(report.table()), *report.notes]),
         textwrap.fill(report.story.sentence, 100) if report.story else "",
-        "\n".join([f"{counted(len(problems), 'problem')}:", *problems]) if problems else "No problems found.",
+        "\n".join([f"{counted(len(problems), 'problem')}:", *problems]) if problems else "",
+        "\n".join(textwrap.fill(remark, 100) for remark in report.remarks),
+        "\n".join([report.title, columns(report.table()), *report.notes]),
     ]
     return printable(redacted("\n\n".join(filter(None, sections)), report.keys))
 
 
 def trace_data(trace: Traced, fact: str | None = None) -> dict[str, Any]:
-    report = _Report(trace, fact)
+    report = Report(trace, fact)
     calls = [
         {
             "call": turn.number,
             "chat": turn.call.chat,
             "conversation": turn.conversation,
             "side": turn.side,
-            "messages": len(turn.call.talk),
+            "messages": turn.contents.length,
             "input_tokens": tokens,
             "estimated": not turn.call.usage,
             "usage": turn.call.usage and asdict(turn.call.usage),
@@ -110,16 +123,17 @@ def trace_data(trace: Traced, fact: str | None = None) -> dict[str, Any]:
         "calls": calls,
         "story": report.story and asdict(report.story),
         "problems": [asdict(problem) | {"sentence": problem.sentence} for problem in report.problems],
+        "remarks": report.remarks,
         "cut_line": trace.cut_line,
     }
 
 
 def trace_view(trace: Traced, fact: str | None = None, *, explain: bool = True) -> str:
     """Without `explain`, the problems and the fact's story are left out."""
-    report = _Report(trace, fact, explain)
+    report = Report(trace, fact, explain)
     story, table = report.story if explain else None, report.table()
     findings = (
-        [style.notice("bad" if story.lost_at else "plain", "The fact", story.sentence)] if story else []
+        [style.notice("bad" if story.is_loss else "plain", "The fact", story.sentence)] if story else []
     )
     findings += [style.notice("bad", one.kind.capitalize(), one.sentence) for one in report.problems]
     telling = [*([story.lost_at, story.said_at] if story else []), *(one.call for one in report.problems)]
@@ -127,7 +141,7 @@ def trace_view(trace: Traced, fact: str | None = None, *, explain: bool = True) 
     sections = [
         style.heading(report.title),
         *findings,
-        style.small("No problems found.") if explain and not report.problems else "",
+        *map(style.small, report.remarks),
         style.table(table[0], table[1:]) if table else "",
         *map(style.small, report.notes),
         *(_request(report.turns[number - 1]) for number in sorted(drawn)),

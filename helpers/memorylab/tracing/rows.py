@@ -23,7 +23,7 @@ def message_rows(requests: Sequence[Mapping[str, Any]]) -> tuple[list[Piece], li
     return rows, placed
 
 
-def _places(pieces: list[Piece], known: list[str]) -> list[int]:
+def _places(pieces: list[Piece], known: list[tuple[str, str]]) -> list[int]:
     """Each message's row, or -1. Matched from the newest back, as trimming keeps the newest."""
     places, stop = [-1] * len(pieces), len(known)
     # The last message is new, and so is the reply before it, even if both repeat earlier ones.

@@ -2,22 +2,25 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from memorylab.base.content import normalised
 from memorylab.base.errors import BadInput
 from memorylab.base.redaction import redacted_json
-from memorylab.tracing.calls import Call, usage_of
-from memorylab.tracing.logs import TOO_DEEP, Log
+from memorylab.tracing.calls import Call, error_in, usage_of
+from memorylab.tracing.formats import first_of, message_of
+from memorylab.tracing.logs import TOO_DEEP, Log, refuse_other_files, request_in, response_in
 from memorylab.tracing.pieces import Piece
-from memorylab.tracing.pool import History
+from memorylab.tracing.pool import running
 
 if TYPE_CHECKING:
     from memorylab.tracing.trace import Trace
 
 FORMAT, VERSION = "memorylab-trace", 1
 PRIVACY = "This holds the text of users' messages. Keep it as private as the chats themselves."
+_RESPONSES = ("response", "response_body", "responseBody", "reply", "output", "completion")
 _ROLES = ("user", "assistant", "system")
 
 
@@ -28,17 +31,29 @@ def is_trace(contents: bytes) -> bool:
 def lines_of(calls: Sequence[Call], keys: Collection[str]) -> Iterator[str]:
     yield json.dumps({"format": FORMAT, "version": VERSION, "note": PRIVACY}) + "\n"
     numbers: dict[Piece, int] = {}
+    adds: list[Any] = []
+
+    def number_of(piece: Piece) -> int:
+        if piece not in numbers:
+            numbers[piece] = len(numbers)
+            adds.append(piece.sent)
+        return numbers[piece]
+
+    def extended(runs: list[list[int]], pieces: list[Piece]) -> list[list[int]]:
+        runs = list(runs)
+        for number in map(number_of, pieces):
+            runs.append([runs.pop()[0] if runs and runs[-1][1] == number - 1 else number, number])
+        return runs
+
+    runs_of = running(extended, [])
     for call in calls:
-        adds, request = [], dict(call.fields)
-        for name, value in call.fields.items():
-            if isinstance(value, Piece | History):
-                pieces = [value] if isinstance(value, Piece) else value.pieces()
-                for piece in pieces:
-                    if piece not in numbers:
-                        numbers[piece] = len(numbers)
-                        adds.append(piece.sent)
-                request[name] = numbers[value] if isinstance(value, Piece) else _runs(pieces, numbers)
+        adds.clear()
+        request = {name: number_of(one) if type(one) is Piece else one for name, one in call.fields.items()}
+        history = call.history
+        request["messages"] = extended([], history.pieces()[call.held :]) if call.held else runs_of(history)
         outcome = {
+            "names": {ours: name for ours, name in call.names.items() if name != ours} or None,
+            "id": call.id,
             "chat": call.chat,
             "new_chat": call.new_chat or None,
             "reply": call.answer and call.reply_blocks,
@@ -48,16 +63,6 @@ def lines_of(calls: Sequence[Call], keys: Collection[str]) -> Iterator[str]:
         }
         record = {"adds": adds, "request": request} | {k: v for k, v in outcome.items() if v is not None}
         yield json.dumps(redacted_json(record, keys), ensure_ascii=False) + "\n"
-
-
-def _runs(pieces: list[Piece], numbers: dict[Piece, int]) -> list[list[int]]:
-    runs: list[list[int]] = []
-    for number in map(numbers.__getitem__, pieces):
-        if runs and runs[-1][1] == number - 1:
-            runs[-1][1] = number
-        else:
-            runs.append([number, number])
-    return runs
 
 
 def read_into(trace: "Trace", log: Log) -> None:
@@ -70,8 +75,8 @@ def read_into(trace: "Trace", log: Log) -> None:
                 added = []
             elif added is not None and isinstance(record, dict) and "adds" in record:
                 _read_saved(trace, record, added)
-            else:
-                _check_messages(_read_plain(trace, record), checked)
+            elif call := _read_plain(trace, record):
+                _check_messages(call, checked)
         except BadInput as error:
             raise log.fault(line, str(error)) from None
         except RecursionError:
@@ -104,36 +109,61 @@ def _read_saved(trace: "Trace", record: dict[str, Any], added: list[Piece]) -> N
             "a trace can be shortened only from its end."
         )
     request |= {name: added[number] for number, name in names.items()}
-    request["messages"] = [piece for first, last in runs for piece in added[first : last + 1]]
+    request["messages"] = list(chain.from_iterable(added[first : last + 1] for first, last in runs))
+    request = {record.get("names", {}).get(name, name): value for name, value in request.items()}
     call = trace.add(request, record.get("reply"), **_labels(record))
     call.stop_reason, call.usage = record.get("stop_reason"), usage_of(record.get("usage"))
+    call.known_as(record.get("id"))
 
 
-def _read_plain(trace: "Trace", record: Any) -> Call:
-    match record:
-        case {"adds": _, "request": _}:
-            raise BadInput("this is a call from a trace whose first line is missing. Restore that line.")
-        case {"messages": _}:
-            return trace.add(record, **_labels(record))
-        case {"request": dict(request)} | {"body": dict(request)}:
-            trace.hide_keys_in(record.get("headers"))
-            return trace.add(request, record.get("response"), **_labels(record))
-    raise BadInput(
-        'expected a request body, an object with "messages". For a saved chat or an export, '
-        "use `memorylab inspect`."
+def _read_plain(trace: "Trace", record: Any) -> Call | None:
+    if isinstance(record, dict) and {"adds", "request"} <= record.keys():
+        raise BadInput("this is a call from a trace whose first line is missing. Restore that line.")
+    refuse_other_files(record)
+    outer = record if isinstance(record, dict) else {}
+    request = request_in(record)
+    if request is None:
+        match response := response_in(first_of(outer, *_RESPONSES) or record):
+            case {"choices": _} | {"candidates": _} | {"usage": _} if (
+                trace.calls and not trace.calls[-1].answer
+            ):
+                trace.calls[-1].finish(response)  # it was logged on the line after its request
+                return None
+        raise BadInput(
+            'expected a request body, an object with "messages", "input" or "contents". For a saved chat or '
+            "an export, use `memorylab inspect`."
+        )
+    if "embed" in str(request.get("model")):
+        return None
+    for envelope in (outer, outer.get("request")):
+        with suppress(AttributeError):
+            headers = envelope.get("headers")
+            trace.hide_keys_in(
+                {one.get("name", ""): one.get("value") for one in headers}
+                if type(headers) is list
+                else headers
+            )
+    response = response_in(first_of(outer, *_RESPONSES))
+    beside = (*_RESPONSES, "chat", "new_chat", "error", "usage", "headers")
+    call = trace.add(
+        {name: one for name, one in request.items() if name not in beside}, response, **_labels(outer)
     )
+    call.usage = call.usage or usage_of(outer.get("usage"))
+    return call
 
 
 def _labels(record: dict[str, Any]) -> dict[str, Any]:
-    texts = {name: str(record[name]) for name in ("chat", "error") if record.get(name) is not None}
-    return texts | {"new_chat": record.get("new_chat") is True}
+    return {
+        "chat": record.get("chat"),
+        "error": error_in(record.get("error")),
+        "new_chat": record.get("new_chat") is True,
+    }
 
 
 def _check_messages(call: Call, checked: set[Piece]) -> None:
-    history: History = call.fields["messages"]
-    for number, piece in enumerate(history.pieces(), 1):
+    for number, piece in enumerate(call.history.pieces()[call.held :], 1):
         if piece not in checked:
             checked.add(piece)
             piece.read_now()
-            if not isinstance(piece.sent, dict) or normalised(piece.sent)["role"] not in _ROLES:
+            if not isinstance(piece.sent, dict | str) or message_of(piece.sent)["role"] not in _ROLES:
                 raise BadInput(f'message {number} should look like {{"role": "user", "content": "…"}}.')

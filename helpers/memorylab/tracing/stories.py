@@ -1,11 +1,16 @@
 """Where a fact was said, which calls carried it, and where it was lost."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
 from memorylab.base.errors import BadInput
+from memorylab.tracing.comparison import compared
+from memorylab.tracing.parts import Reading
+from memorylab.tracing.pieces import Piece
+from memorylab.tracing.pool import running
 from memorylab.tracing.prompts import note_name
 from memorylab.tracing.turns import Turn
 from memorylab.tracing.verdicts import Target, place_name
@@ -15,6 +20,15 @@ Cause = Literal[
     "trimmed", "summarised", "edited", "removed", "reset", "new chat", "not appended", "notes", "server"
 ]
 _MOST_STRETCHES = 4
+_PASTED = "the history pasted into the new message"
+_MISTAKES: dict[str, tuple[Cause, str]] = {
+    "message blanked": ("edited", "the message that held it was resent without its words"),
+    "reply not appended": ("not appended", "that reply was never added to the history"),
+    "question not appended": ("not appended", "that message was never added to the history"),
+    "history behind": ("removed", "the newest messages were left out"),
+    "went back": ("removed", "the request went back to before the message that held it"),
+    "asked again": ("removed", "the question was asked again, in place of the reply that held it"),
+}
 
 
 @dataclass(frozen=True)
@@ -37,13 +51,21 @@ class Story:
 
     __repr__ = __str__
 
+    @property
+    def is_loss(self) -> bool:
+        return self.cause not in (None, "server")
+
 
 def story_of(fact: str, turns: list[Turn], *, about: Turn | None = None) -> Story:
     """Told for the conversation of `about` if that had the fact, or else for the first one to lose it."""
     if not isinstance(fact, str) or not fact.strip():
         raise BadInput(f'The fact to follow is {fact!r}. Give some text, such as "88231".')
     search = Target(fact)
-    places = {turn: search.places(turn.reading) for turn in turns}
+    places = dict(zip(turns, map(search.places, readings(search, turns)), strict=True))
+    for turn in turns:
+        pasted = not turn.follows and turn.previous in turn.quotes and turn.previous in places
+        if pasted and turn.previous and (places[turn.previous] or _in_reply(search, turn.previous)):
+            places[turn] = tuple(_PASTED if "new message" in place else place for place in places[turn])
     story = Story(fact, [bool(found) for found in places.values()], list(places.values()), "")
     since: dict[int, list[Turn]] = defaultdict(list)  # each conversation, from where it first had the fact
     for turn in turns:
@@ -53,6 +75,8 @@ def story_of(fact: str, turns: list[Turn], *, about: Turn | None = None) -> Stor
         sentence = (
             f"{quoted(fact)} was never sent: no request or reply in {counted(len(turns), 'call')} holds it."
         )
+        if unread := sorted({what for turn in turns for what in turn.unread}):
+            sentence = f"{quoted(fact)} is in nothing that could be read. It may be in {listed(unread)}."
         return replace(story, sentence=f"{sentence} Check the spelling: only whole words and numbers match.")
 
     def rank(chat: list[Turn]) -> tuple[bool, ...]:
@@ -67,10 +91,11 @@ def story_of(fact: str, turns: list[Turn], *, about: Turn | None = None) -> Stor
     sentences = [f"{quoted(fact)} first appeared at call {first.number}{where}, in {said_in}"]
     if lost := _first_loss(chat, places):
         at = chat.index(lost)
-        cause, reason = _cause(search, chat[at - 1], lost, places[chat[at - 1]])
+        cause, reason = _cause(search, chat[at - 1], lost, places[chat[at - 1]], _differences(turns, lost))
         back = next((turn for turn in chat[at:] if places[turn]), None)
         story = replace(story, lost_at=lost.number, cause=cause, back_at=back.number if back else None)
-        sentences += [*_carried(chat[1:at], places), f"and was lost at call {lost.number}: {reason}"]
+        fate = "went out of sight" if cause == "server" else "was lost"
+        sentences += [*_carried(chat[1:at], places), f"and {fate} at call {lost.number}: {reason}"]
     else:
         ending = "and was never lost" if places[chat[-1]] else "and no call of that chat has come since"
         sentences += [*_carried(chat[1:], places), ending]
@@ -84,6 +109,24 @@ def story_of(fact: str, turns: list[Turn], *, about: Turn | None = None) -> Stor
         if numbers := [turn.number for turn in others if turn.side == side]:
             told.append(f"It was also sent {name}, at {calls_named(numbers)}.")
     return replace(story, sentence=" ".join(told))
+
+
+def readings(search: Target, turns: list[Turn]) -> Iterator[Reading]:
+    """Each request, with the older messages reduced to one for each kind of place that holds the fact."""
+
+    def add(held: list[Piece], pieces: list[Piece]) -> list[Piece]:
+        holding = (piece for piece in held + pieces if search.kinds(piece))
+        return list({(piece.role, *search.kinds(piece)): piece for piece in holding}.values())
+
+    held_in = running(add, list[Piece]())
+    for turn in turns:
+        history = turn.call.history
+        yield turn.reading_of(held_in(history._replace(newest=[])) + history.newest)
+
+
+def _differences(turns: list[Turn], turn: Turn) -> list[str]:
+    chat = [one for one in turns if one.conversation == turn.conversation]
+    return [one.name for one in compared(chat) if one.turn is turn]
 
 
 def _in_reply(search: Target, turn: Turn) -> bool:
@@ -107,10 +150,13 @@ def _carried(turns: list[Turn], places: dict[Turn, tuple[str, ...]]) -> list[str
     return [f"was carried {', then '.join(told)}"] if told else []
 
 
-def _cause(search: Target, before: Turn, lost: Turn, places: tuple[str, ...]) -> tuple[Cause, str]:
-    was, now = before.messages + ([before.call.answer] if before.call.answer else []), lost.messages
-    carriers = [index for index, piece in enumerate(was) if search.kinds(piece)]
+def _cause(
+    search: Target, before: Turn, lost: Turn, places: tuple[str, ...], differences: list[str]
+) -> tuple[Cause, str]:
+    was, now = before.talk() + ([before.call.answer] if before.call.answer else []), lost.talk()
+    carrier = next((piece for piece in was if search.kinds(piece)), None)
     summary = [note for note in lost.prompt.notes if note_name(note) == "the summary"]
+    sums_up = summary or any(one.side for one in lost.quotes)
     if lost.call.on_server:
         return (
             "server",
@@ -118,31 +164,29 @@ def _cause(search: Target, before: Turn, lost: Turn, places: tuple[str, ...]) ->
         )
     if lost.call.new_chat:
         return "new chat", "a new chat began"
-    if places and (not carriers or (search.in_prompt(before.prompt) and carriers[0] >= before.length)):
-        if "the summary" in places and summary:
+    if not carrier or (search.in_prompt(before.prompt) and carrier is before.call.answer):
+        if sums_up and ("the summary" in places or not summary):
             return "summarised", "the summary was rewritten without it"
         return "notes", f"it was no longer in {listed(places)}"
-    if summary and summary[0] not in before.prompt.notes:
+    if sums_up and not (summary and summary[0] in before.prompt.notes):
         return "summarised", "its message gave way to a summary that left it out"
+    if not lost.follows and lost.quotes:
+        return "trimmed", "the history is pasted into other text, and that no longer held it"
     if len(now) <= 1:
         return "reset", "only the new message was sent, with no history"
-    if not places and lost.resumes_at is not None and now[lost.resumes_at + 1].role != "assistant":
-        return "not appended", "that reply was never added to the history"
-    carrier, kept, known = carriers[0], {piece.key for piece in now}, {piece.key for piece in was}
-    if not before.call.answer and now[-2].role == "assistant":
-        known.add(now[-2].key)  # the reply that this log does not hold
-    earlier = before.previous
-    strangers = {piece.key: piece.role for piece in now[:-1] if piece.key not in known}
-    while earlier and strangers:  # what retrieval brings back was not edited
-        for piece in earlier.messages:
-            strangers.pop(piece.key, None)
-        earlier = earlier.previous
-    if was[carrier].role in strangers.values():
-        if len(now) < len(was) and now[0].key in strangers:
-            return "summarised", "the older messages were replaced by a text that left it out"
+    for name in filter(_MISTAKES.__contains__, differences):
+        if carrier is before.call.answer or (carrier is before.question and name != "reply not appended"):
+            return _MISTAKES[name]
+    known = {piece.gist for piece in was}
+    strangers = [piece for piece in now[:-1] if piece.role == carrier.role and piece.gist not in known]
+    opens_anew = now[0] in strangers and not any(now[0].words in piece.words for piece in was)
+    if "summary" in differences or (opens_anew and len(now) < len(was) and not lost.follows):
+        return "summarised", "the older messages were replaced by a text that left it out"
+    in_its_place = len(now) > len(was) and now[was.index(carrier)] in strangers
+    if in_its_place or any(piece.words and piece.words in carrier.words for piece in strangers):
         return "edited", "the message that held it was changed"
-    if was[0].key in kept and was[0].key == now[0].key and carrier:
-        what = place_name(was[carrier].role, search.kinds(was[carrier])[0], False).removeprefix("a ")
+    if was[0].key == now[0].key and carrier is not was[0]:
+        what = place_name(carrier.role, search.kinds(carrier)[0], False).removeprefix("a ")
         return (
             "removed",
             f"the {what.removeprefix('resent ')} that held it was left out, though older messages stayed",

@@ -4,25 +4,29 @@ import threading
 from collections.abc import Mapping
 from os import PathLike
 from typing import Any, Self, TypeVar, cast
+from weakref import WeakValueDictionary
 
 from memorylab.base.errors import BadInput
 from memorylab.base.files import given_path, make_way, write_atomically
 from memorylab.base.new_chats import latest_announcement
 from memorylab.base.redaction import UNMISTAKABLE, keys_in_settings, redacted, without_credentials
 from memorylab.base.style import frame
+from memorylab.base.text import mentions
 from memorylab.tracing import saved
 from memorylab.tracing.calls import Call
 from memorylab.tracing.conversations import turns_of
+from memorylab.tracing.formats import first_of, names_in
 from memorylab.tracing.logs import Log
-from memorylab.tracing.pieces import Piece
+from memorylab.tracing.pieces import Piece, strings_in
 from memorylab.tracing.pool import Pool, as_json
-from memorylab.tracing.problems import Problem, problems_in
+from memorylab.tracing.problems import Findings, Problem
 from memorylab.tracing.report import trace_text, trace_view
 from memorylab.tracing.stories import Story, story_of
 from memorylab.tracing.turns import Turn
-from memorylab.tracing.wording import counted, quoted
+from memorylab.tracing.wording import counted, listed, quoted
 
 Client = TypeVar("Client")
+_ON_SERVER = ("previous_response_id", "conversation", "thread", "cachedContent", "context", "prompt")
 _saving = threading.Lock()  # or a slow thread could put its older calls over newer ones
 
 
@@ -38,16 +42,18 @@ class Trace:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.cut_line: int | None = None  # a last line that `load` had to leave out
+        self.left_out: list[str] = []  # a sentence for that, and for other lines
         self._pool, self._lock = Pool(), threading.Lock()
         self._announcement = latest_announcement()
+        self._by_id: WeakValueDictionary[str, Call] = WeakValueDictionary()
         self._credentials: set[str] = set()
 
     def watch(self, client: Client, *, chat: str | None = None) -> Client:
-        """A copy of an Anthropic client, sync or async, whose calls are recorded. Use it in its place."""
+        """A copy of an Anthropic or OpenAI client, sync or async, whose calls are recorded. Use that one."""
         from memorylab.tracing.recorder import recorded  # reading a file need not wait for the SDK to load
 
         watched = recorded(client, self, lambda request: self.add(request, chat=chat))
-        self.hide_keys_in(cast(Any, client).default_headers)
+        self.hide_keys_in([cast(Any, client).default_headers, {"api_key": getattr(client, "api_key", "")}])
         return watched
 
     def add(
@@ -60,13 +66,25 @@ class Trace:
         new_chat: bool = False,
     ) -> Call:
         """Record a call without a client. `reply` is text, blocks or a whole response, with its usage."""
-        if not isinstance(request, Mapping) or not isinstance(request.get("messages"), list | tuple):
+        names = names_in(request) if isinstance(request, Mapping) else {}
+        sent = request[names["messages"]] if "messages" in names else None
+        sent = [sent] if isinstance(sent, str) and names["messages"] != "messages" else sent
+        if not isinstance(sent, list | tuple):
             raise BadInput('a request needs "messages", as a list. Give the body that was sent to the API.')
         with self._lock:
-            fields = {name: self._kept(name, value) for name, value in request.items()}
+            ours = {name: part for part, name in names.items()}
+            fields = {
+                ours.get(name, name): self._kept(ours.get(name, name), request[name]) for name in request
+            }
+            earlier = self._by_id.get(str(fields.get("previous_response_id")))
+            held = [*earlier.history.pieces(), earlier.answer] if earlier and earlier.answer else []
+            pieces = sent if sent and type(sent[0]) is Piece else map(self._pool.piece, sent)
+            fields["messages"] = self._pool.history([*held, *pieces])
             if (announcement := latest_announcement()) not in (None, self._announcement):
-                new_chat, self._announcement = new_chat or len(request["messages"]) == 1, announcement
-            call = Call(len(self.calls) + 1, fields, None if chat is None else str(chat), new_chat)
+                new_chat, self._announcement = new_chat or len(sent) == 1, announcement
+            call = Call(len(self.calls) + 1, fields, names, self._by_id, new_chat=new_chat, held=len(held))
+            call.chat = call.user if chat is None else str(chat)
+            call.on_server = earlier.on_server if earlier else bool(first_of(fields, *_ON_SERVER))
             if reply is not None:
                 call.finish(reply)
             if error := error or call.error:
@@ -91,16 +109,26 @@ class Trace:
         return story_of(text, turns if chat is None else _in_chat(turns, chat))
 
     def problems(self) -> list[Problem]:
-        return problems_in(self.turns())
+        return Findings(self.turns()).problems
 
     def assert_sent(self, text: str, *, chat: str | None = None) -> None:
         """Fail with the fact's story unless the newest call, or that chat's newest, held it."""
         __tracebackhide__ = True
         self._expect(text, chat, sent=True)
 
-    def assert_not_sent(self, text: str, *, chat: str | None = None) -> None:
+    def assert_not_sent(self, text: str, *, chat: str | None = None, text_only: bool = False) -> None:
+        """It fails too if the call holds what cannot be searched, such as an image, unless `text_only`."""
         __tracebackhide__ = True
-        self._expect(text, chat, sent=False)
+        newest = self._expect(text, chat, sent=False)
+        others = {name: one for name, one in newest.call.fields.items() if isinstance(one, dict | list)}
+        for name in (name for name in others if name != "metadata"):
+            if any(mentions(one, text) for one in strings_in(others[name])):
+                raise AssertionError(f'{quoted(text)} was sent in call {newest.number}, in "{name}".')
+        if newest.unread and not text_only:
+            raise AssertionError(
+                f"{quoted(text)} may have been sent: call {newest.number} has what could not be read: "
+                f"{listed(sorted(newest.unread))}. To check only the rest, pass text_only=True."
+            )
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write versioned JSON Lines. The file holds users' text."""
@@ -121,23 +149,20 @@ class Trace:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        """Read a saved trace, or a log with one of Anthropic's or OpenAI's request bodies on each line."""
+        """Read a saved trace, or a log with a request body on each line."""
         trace, log = cls(), Log(given_path(path))
         saved.read_into(trace, log)
-        trace.cut_line = log.cut_line
+        trace.cut_line, trace.left_out = log.cut_line, log.left_out()
         return trace
 
     def _kept(self, name: str, value: Any) -> Any:
-        def piece(sent: Any) -> Piece:
-            return sent if type(sent) is Piece else self._pool.piece(sent, name)
-
-        if name == "messages":
-            return self._pool.history(list(map(piece, value)))
-        if name != "system" and type(value) is not Piece:
+        if name == "messages" or type(value) is Piece:
+            return value
+        if name != "system":
             value = without_credentials(as_json(value), self._credentials, name)
-        return piece(value) if name in ("system", "tools") else value
+        return self._pool.piece(value, name) if name in ("system", "tools") else value
 
-    def _expect(self, text: str, chat: str | None, *, sent: bool) -> None:
+    def _expect(self, text: str, chat: str | None, *, sent: bool) -> Turn:
         __tracebackhide__ = True  # pytest then shows the test's own line
         turns = self.turns()
         if not turns:
@@ -151,7 +176,10 @@ class Trace:
             verdict = f"{quoted(text)} was {'not ' * sent}sent in call {newest.number}, the newest."
             if story.conversation not in (None, newest.conversation):
                 verdict += " That call is a side call or another chat: label your clients, and pass chat=."
+            if sent and newest.unread:
+                verdict += f" It could not be looked for in {listed(sorted(newest.unread))}."
             raise AssertionError(f"{verdict} {story}")
+        return newest
 
     def __len__(self) -> int:
         return len(self.calls)

@@ -1,43 +1,128 @@
 """A call in its place in a conversation, as plain data that a view can draw."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from memorylab.tracing.calls import Call
-from memorylab.tracing.parts import Part, Reading, parts, read
-from memorylab.tracing.pieces import Piece
-from memorylab.tracing.prompts import Prompt
+from memorylab.tracing.parts import Part, Reading, parts
+from memorylab.tracing.pieces import HELD, Piece
+from memorylab.tracing.pool import running
+from memorylab.tracing.prompts import Prompt, prompt_of
+
+_END = 12  # the messages at each end of a request, by which it is recognised
+
+
+@dataclass
+class Contents:
+    """What a request's messages come to."""
+
+    length: int = 0  # without system messages
+    tokens: int = 0
+    talk_tokens: int = 0
+    notes: tuple[Piece, ...] = ()  # the system messages, and the first other one, which ends the opening
+    unread: frozenset[str] = frozenset()
+    marks_cache: bool = False
+    role: str = ""  # of the last message
+    waiting: tuple[str, ...] = ()  # tool calls, for their results
+    orphan: str = ""  # the first result without its call
+    unanswered: str = ""  # the first call without its result
+
+    def plus(self, pieces: list[Piece]) -> "Contents":
+        total = replace(self)
+        for piece in pieces:
+            total.tokens += piece.tokens
+            if piece.unread:
+                total.unread |= piece.unread
+            if piece.role == "system" or not total.length:
+                total.notes += (piece,)
+            if piece.role != "system":
+                total.length += 1
+                total.talk_tokens += piece.tokens
+                total.marks_cache |= piece.marks_cache
+                total._pair(piece)
+        return total
+
+    def _pair(self, piece: Piece) -> None:
+        if piece.role == "assistant" and self.role != "assistant":  # the API merges neighbours of one role
+            self.unanswered, self.waiting = self.unanswered or "".join(self.waiting[:1]), ()
+        self.role, self.waiting = piece.role, (*self.waiting, *piece.tool_calls)
+        for name in piece.tool_results:
+            if name in self.waiting or not name or "" in self.waiting:  # some APIs pair them by order alone
+                at = self.waiting.index(name) if name in self.waiting else 0
+                self.waiting = self.waiting[:at] + self.waiting[at + 1 :]
+            else:
+                self.orphan = self.orphan or name
 
 
 @dataclass(eq=False, repr=False)
 class Turn:
     call: Call
-    prompt: Prompt
-    length: int  # in messages, without a reply begun for the model (prefill)
+    contents: Contents
     conversation: int = 0  # from 1
     side: bool = False  # a job beside the chat, such as summarising
     previous: "Turn | None" = None  # the conversation's call before this one
     follows: "Turn | None" = None  # the call whose messages this one resends
-    resumes_at: int | None = None  # where that call's last message stands in this one, if word for word
-    followers: list["Turn"] = field(default_factory=list)
+    followed: bool = False
+    question: Piece | None = None  # the message that is new: the user's, or a tool's result
+    quotes: list["Turn"] = field(default_factory=list)  # calls whose words stand inside other text here
     standing: str = ""  # the lines with which the system prompt opens throughout the conversation
 
     @property
     def number(self) -> int:
         return self.call.number
 
-    @property
-    def messages(self) -> list[Piece]:
-        return self.call.talk[: self.length]
+    @cached_property
+    def prompt(self) -> Prompt:
+        return prompt_of([*self.call.opening, *self.contents.notes])
+
+    @cached_property
+    def job(self) -> str:
+        return self.prompt.job
+
+    @cached_property
+    def estimate(self) -> int:
+        return self.contents.tokens + sum(piece.tokens for piece in self.call.opening)
 
     @property
-    def reading(self) -> Reading:
+    def tokens(self) -> int:
+        return self.call.usage.total_input if self.call.usage else self.estimate
+
+    @property
+    def unread(self) -> frozenset[str]:
+        held = [HELD] if self.call.on_server else []
+        return self.contents.unread.union(held, *(piece.unread for piece in self.call.opening))
+
+    def talk(self, skip: int = 0) -> list[Piece]:
+        return [piece for piece in self.call.history.pieces(skip) if piece.is_talk]
+
+    @cached_property
+    def ends(self) -> list[Piece]:
+        """The talk, without the middle of a long one."""
+        shared, start, stop, _ = self.call.history
+        if stop - start <= 2 * _END:
+            return self.talk()
+        return [piece for piece in shared[start : start + _END] if piece.is_talk] + self.talk(
+            stop - start - _END
+        )
+
+    def reading_of(self, pieces: list[Piece]) -> Reading:
+        """The request, as if it had only these messages."""
         fields = self.call.fields
-        return read(fields | {"messages": fields["messages"].pieces()}, self.standing)
+        body = {name: one.sent if type(one) is Piece else one for name, one in fields.items()}
+        tools = fields["tools"] if body.get("tools") else None
+        talk = [piece for piece in pieces if piece.role != "system"]
+        return Reading(body | {"messages": []}, self.prompt, tools, talk, self.standing)
 
     @property
     def parts(self) -> list[Part]:
         """The request in reading order. Their tokens are estimates, which add up to the call's own count."""
-        return parts(self.reading, total=self.call.input_tokens)
+        return parts(self.reading_of(self.call.history.pieces()), total=self.tokens)
 
     def __repr__(self) -> str:
         return f"<Turn: call {self.number}, conversation {self.conversation}>"
+
+
+def read_all(calls: Sequence[Call]) -> Iterator[Turn]:
+    contents_of = running(Contents.plus, Contents())
+    return (Turn(call, contents_of(call.history)) for call in calls)

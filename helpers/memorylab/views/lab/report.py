@@ -4,49 +4,56 @@ import base64
 import hashlib
 import html
 import json
-from collections.abc import Sequence
 
-from memorylab.tracing.parts import Part
-from memorylab.tracing.problems import problems_in
-from memorylab.tracing.report import NEW_CHAT, trace_text
+from memorylab.tracing.parts import Part, part_of, parts, shared_out
+from memorylab.tracing.pieces import Piece
+from memorylab.tracing.pool import running
+from memorylab.tracing.report import NEW_CHAT, Report, report_text
 from memorylab.tracing.saved import PRIVACY
-from memorylab.tracing.stories import story_of
+from memorylab.tracing.stories import readings
 from memorylab.tracing.trace import Trace
 from memorylab.tracing.turns import Turn
 from memorylab.tracing.verdicts import Target
-from memorylab.tracing.wording import counted
 from memorylab.views.lab import assets
 from memorylab.views.lab.picture import Picture, marked, measures, note, verdict_notes
+
+HOW_TO_PICK = "Pick a call to see its request."
+HOW_TO_FOLLOW = "To follow a word from call to call, make this report again with --fact WORD."
 
 
 def report(trace: Trace, fact: str | None = None, *, explain: bool = True) -> Picture:
     """What front/replay.js reads. Without `explain`, the problems and the fact's story are left out."""
-    turns = trace.turns()
-    story = None if fact is None else story_of(fact, turns)
-    problems = problems_in(turns) if explain else []
-    texts: dict[tuple[str, str], int] = {}  # each message once, however often it was resent
-    target = Target(story.fact) if story else None
-    calls = [_call(turn, texts, target) for turn in turns]
-    tokens = sum(call["total"] for call in calls)
-    about = "About " * any(call["about"] for call in calls)
-    chats = len({turn.conversation for turn in turns if not turn.side})
-    cut = f" Line {trace.cut_line}, the last, was cut off and is left out." if trace.cut_line else ""
-    telling = [*([story.lost_at] if story and explain else []), *(one.call for one in problems), len(turns)]
-    findings = [
-        {"label": f"Show call {one.call}", "turn": one.call, "text": one.sentence} for one in problems
-    ]
+    return _picture(Report(trace, fact, explain))
+
+
+def _picture(found: Report) -> Picture:
+    turns, story, rows = found.turns, found.story, _Rows()
+    word = story.fact if story else ""
+    calls = [rows.call(turn) for turn in turns]
+    if story:
+        target = Target(word)
+        for call, turn, reading in zip(calls, turns, readings(target, turns), strict=True):
+            verdict = target.verdict(reading, turn.call.reply or None)
+            unknown = [note("ask", "? It is not in what could be read.")] if turn.unread else []
+            call["sent"] = bool(verdict.places)
+            call["verdicts"] += unknown if unknown and not verdict.places else verdict_notes(verdict)
+    told = story if found.explain else None
+    telling = [told and told.lost_at, *(one.call for one in found.problems), len(turns)]
+    notice = note("ask", "", found.doubts[0]) if found.doubts else None
     return {
-        "title": f"{counted(len(turns), 'call')} in {counted(chats, 'conversation')}",
-        "summary": f"{about}{tokens:,} in all. Pick a call to see its request.",
-        "word": fact or "",
-        "texts": [{"role": role, "text": marked(text, fact or "")} for role, text in texts],
+        "title": found.size,
+        "summary": f"{'About ' * found.estimated}{sum(found.tokens):,} in all. {HOW_TO_PICK}",
+        "word": word,
+        "texts": [{"role": role, "text": marked(text, word)} for role, text in rows.texts],
+        "histories": [numbered for _, numbered in rows.histories.values()],
         "calls": calls,
         "opensOn": next(filter(None, telling), 0),
-        "notice": note("bad" if story.lost_at else "plain", "The fact.", story.sentence)
-        if story and explain
-        else None,
-        "findings": findings,
-        "footer": f"{'No problems found. ' * (explain and not problems)}{PRIVACY}{cut}",
+        "notice": note("bad" if told.is_loss else "plain", "The fact.", told.sentence) if told else notice,
+        "findings": [
+            {"label": f"Show call {one.call}", "turn": one.call, "text": one.sentence}
+            for one in found.problems
+        ],
+        "footer": " ".join([*found.remarks, PRIVACY]),
     }
 
 
@@ -55,52 +62,69 @@ def page(trace: Trace, fact: str | None = None) -> str:
     script = assets.script("page.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    data = json.dumps(report(trace, fact), separators=(",", ":")).replace("<", "\\u003c")
+    found = Report(trace, fact)
+    picture = _picture(found)
+    picture["notice"] = picture["notice"] or note("plain", "", HOW_TO_FOLLOW)
+    picture["footer"] += f" {HOW_TO_FOLLOW}" if found.doubts and fact is None else ""
+    data = json.dumps(picture, separators=(",", ":")).replace("<", "\\u003c")
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Memory Lab trace</title>'
         '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f"<style>{assets.styles('lab.css')}</style>"
         '<body><main style="max-width:1180px;margin:16px auto"><h1 class="ml-unseen">Memory Lab trace</h1>'
-        f'<div id="lab"></div><noscript><pre>{html.escape(trace_text(trace, fact))}</pre></noscript></main>'
+        f'<div id="lab"></div><noscript><pre>{html.escape(report_text(found))}</pre></noscript></main>'
         f'<script type="application/json" id="report">{data}</script>'
         f'<script type="module">{script}</script></body></html>\n'
     )
 
 
-def _call(turn: Turn, texts: dict[tuple[str, str], int], target: Target | None) -> Picture:
-    call, parts, known = turn.call, turn.parts, len(texts)
-    numbers = [texts.setdefault((part.role, part.text), len(texts)) for part in parts]
-    said = [n for n, part in zip(numbers, parts, strict=True) if part.role in ("user", "assistant")]
-    if call.chat is not None:  # what another chat said first is in this request, but was not said here
-        said = [number for number in said[:-1] if number >= known] + said[-1:]
-    reply = call.answer and texts.setdefault(("assistant", call.answer.text), len(texts))
-    verdict = target.verdict(turn.reading, call.reply or None) if target else None
-    verdicts = [note("bad", "✗ This call failed.", call.error)] if call.error else []
-    if call.new_chat:
-        verdicts.append(note("plain", NEW_CHAT))
-    if verdict:
-        verdicts += verdict_notes(verdict)
-    name = f"Conversation {turn.conversation}" if call.chat is None else f"Chat “{call.chat}”"
-    return {
-        "number": turn.number,
-        "conversation": f"{name}, a job beside the chat" if turn.side else name,
-        "runs": _runs(parts, numbers),
-        "said": said[-1:] if turn.previous else said,
-        "reply": reply,
-        **measures(parts),
-        "about": not call.usage,
-        "sent": verdict and bool(verdict.places),
-        "verdicts": verdicts,
-    }
+class _Rows:
+    """Each text once, and each history once, so that a long chat's report grows in line with it."""
+
+    def __init__(self) -> None:
+        self.texts: dict[tuple[str, str], int] = {}
+        self.histories: dict[int, tuple[int, list[Picture | None]]] = {}
+        self._tokens = running(lambda total, pieces: total + sum(map(_talk_tokens, pieces)), 0)
+
+    def call(self, turn: Turn) -> Picture:
+        call, history, known = turn.call, turn.call.history, len(self.texts)
+        index, older = self.histories.setdefault(id(history.shared), (len(self.histories), []))
+        for piece in history.shared[len(older) : history.stop]:
+            older.append(None if piece.role == "system" else self._row(part_of(piece, "resent")))
+        found = parts(turn.reading_of(history.newest))
+        rows = list(map(self._row, found))
+        talk = [
+            row["text"] for row, part in zip(rows, found, strict=True) if part.role in ("user", "assistant")
+        ]
+        said = talk[-1:]
+        if not turn.previous:  # what another chat said first is in this request, but was not said here
+            before = [row["text"] for row in older[history.start : history.stop] if row] + talk[:-1]
+            said = [number for number in before if call.chat is None or number >= known] + said
+        opening = sum(part.kind in ("system", "injected") for part in found)
+        found.insert(opening, Part("resent", "", "", "", self._tokens(history._replace(newest=[]))))
+        verdicts = [note("bad", "✗ This call failed.", call.error)] if call.error else []
+        name = f"Conversation {turn.conversation}" if call.chat is None else f"Chat “{call.chat}”"
+        return {
+            "number": turn.number,
+            "conversation": f"{name}, a job beside the chat" if turn.side else name,
+            "rows": rows,
+            "older": {"at": opening, "history": index, "start": history.start, "stop": history.stop},
+            "said": said,
+            "reply": call.answer and self.texts.setdefault(("assistant", call.answer.text), len(self.texts)),
+            **measures(shared_out(found, turn.tokens)),
+            "about": not call.usage,
+            "sent": None,
+            "verdicts": verdicts + ([note("plain", NEW_CHAT)] if call.new_chat else []),
+        }
+
+    def _row(self, part: Part) -> Picture:
+        return {
+            "kind": part.kind,
+            "label": part.label,
+            "text": self.texts.setdefault((part.role, part.text), len(self.texts)),
+        }
 
 
-def _runs(parts: Sequence[Part], numbers: Sequence[int]) -> list[Picture]:
-    """The request as stretches of consecutive texts, so that a long chat's report grows in line with it."""
-    runs: list[Picture] = []
-    for part, number in zip(parts, numbers, strict=True):
-        if runs and (runs[-1]["label"], runs[-1]["end"]) == (part.label, number):
-            runs[-1]["end"] += 1
-        else:
-            runs.append({"kind": part.kind, "label": part.label, "start": number, "end": number + 1})
-    return runs
+def _talk_tokens(piece: Piece) -> int:
+    return 0 if piece.role == "system" else piece.tokens

@@ -18,13 +18,16 @@ export function mountReport(root, currentReport, follow) {
   return draw;
 }
 
-function pictureOfCall({ calls, texts, summary, ...shared }, picked) {
+// A call's older messages are a stretch of a history that calls share.
+function rowsOf({ rows, older: { at, history, start, stop } }, histories) {
+  return [...rows.slice(0, at), ...histories[history].slice(start, stop).filter(Boolean), ...rows.slice(at)];
+}
+
+function pictureOfCall({ calls, texts, histories, summary, ...shared }, picked) {
   const call = calls[picked - 1];
-  const sent = (call?.runs ?? []).flatMap((run) =>
-    Array.from({ length: run.end - run.start }, (_, offset) => ({ ...run, number: run.start + offset })),
-  );
-  const carried = new Set(sent.map((part) => part.number));
-  const blocks = sent.map(({ kind, label, number }) => ({ kind, label, text: texts[number].text }));
+  const sent = call ? rowsOf(call, histories) : [];
+  const carried = new Set(sent.map((row) => row.text));
+  const blocks = sent.map((row) => ({ ...row, text: texts[row.text].text }));
   const turnOf = ({ number, said, reply }) => ({
     id: number,
     picked: number === picked,

@@ -1,0 +1,122 @@
+"""Each API's requests, messages and responses, read in one shape: Anthropic's."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from memorylab.base.content import Block, Message, blocks_of, normalised
+
+# What Anthropic, OpenAI, Gemini, Bedrock and Ollama call the three parts of a request.
+_NAMES = {
+    "messages": ("messages", "contents", "input", "prompt"),
+    "system": ("system", "instructions", "systemInstruction", "system_instruction"),
+    "tools": ("tools", "functions", "toolConfig"),
+}
+_LANGCHAIN_ROLES = ("human", "ai", "system", "tool")
+
+
+def names_in(request: Mapping[str, Any]) -> dict[str, str]:
+    """The request's own name for each part that it has."""
+    return {
+        ours: name
+        for ours, names in _NAMES.items()
+        for name in reversed(names)
+        if request.get(name) is not None
+    }
+
+
+def first_of(fields: Mapping[str, Any], *names: str) -> Any:
+    return next((fields[name] for name in names if fields.get(name) is not None), None)
+
+
+def message_of(sent: Any) -> Message:
+    match sent:
+        case str(text):
+            return {"role": "user", "content": blocks_of(text)}
+        case {"lc": _, "kwargs": dict(inner)} | {"type": "human" | "ai" | "system" | "tool", "data": inner}:
+            return message_of({"type": sent["type"]} | inner)
+        case {"role": _}:
+            pass
+        case {"parts": _}:
+            sent = {"role": "assistant" if sent.get("kind") == "response" else "user", **sent}
+        case {"type": kind} if kind in _LANGCHAIN_ROLES:
+            sent = {"role": kind, **sent}
+        case {"type": str(kind)}:  # an item of OpenAI's Responses
+            role = "user" if kind.endswith(("_output", "_response")) else "assistant"
+            return {"role": role, "content": [_block(sent)]}
+    fields = dict(sent)
+    fields |= {
+        name: one for name, one in (fields.get("additional_kwargs") or {}).items() if not fields.get(name)
+    }
+    content = fields.get("content") or fields.get("parts") or fields.get("refusal") or fields.get("content")
+    if fields.get("role") not in ("tool", "function") and isinstance(content, list | dict):
+        content = list(map(_block, content if isinstance(content, list) else [content]))
+    message = normalised(fields | {"content": content})
+    return {"role": message["role"], "content": blocks_of(message["content"])}
+
+
+def _block(part: Any) -> Any:
+    match part:
+        case {"type": "reasoning"} | {"reasoningContent": _} | {"thought": True}:
+            return {**part, "type": "thinking"}
+        case {"type": str(kind), "call_id": name} if kind.endswith("_output"):
+            return _result(name, part.get("output"))
+        case {"type": str(), "call_id": name}:
+            return _call({**part, "id": name})
+        case {"type": "text", "content": str(text)} | {"type": "refusal", "refusal": str(text)}:
+            return {"type": "text", "text": text}
+        case {"type": str()}:
+            return part
+        case {"text": str(text)}:
+            return {**part, "type": "text"}
+        case {"functionCall": dict(call)} | {"function_call": dict(call)} | {"toolUse": dict(call)}:
+            return _call(call)
+        case {"functionResponse": dict(got)} | {"function_response": dict(got)} | {"toolResult": dict(got)}:
+            return _result(got.get("toolUseId", ""), first_of(got, "response", "content"))
+        case {"cachePoint": _}:
+            return None
+        case dict() if part.keys() & {
+            "inlineData",
+            "inline_data",
+            "fileData",
+            "file_data",
+            "image",
+            "document",
+            "video",
+        }:
+            return {**part, "type": "file"}
+        case dict():  # structured output, which some servers leave as an object
+            return {"type": "text", "text": json.dumps(part, ensure_ascii=False)}
+    return part
+
+
+def _call(call: dict[str, Any]) -> Block:
+    named = call | {"id": first_of(call, "id", "toolUseId") or ""}
+    return blocks_of(normalised({"role": "assistant", "tool_calls": [named]})["content"])[0]
+
+
+def _result(name: str, output: Any) -> Block:
+    return blocks_of(normalised({"role": "tool", "tool_call_id": name, "content": output})["content"])[0]
+
+
+def reply_in(response: Any) -> tuple[list[Block], str | None]:
+    """The reply's blocks, and why it ended. `response` may also be text, blocks or structured output."""
+    match response:
+        case {"choices": [{"message": dict(message)} as choice, *_]}:
+            stop = choice.get("finish_reason")
+        case {"choices": [{"text": text} as choice, *_]}:
+            message, stop = {"content": text}, choice.get("finish_reason")
+        case {"candidates": [dict(choice), *_]}:
+            message, stop = choice.get("content") or {}, choice.get("finishReason")
+        case {"output": list(items)}:
+            message = {"content": [block for item in items for block in message_of(item)["content"]]}
+            stop = (response.get("incomplete_details") or {}).get("reason") or response.get("status")
+        case {"output": {"message": dict(message)}} | {"message": dict(message)}:
+            stop = first_of(response, "stopReason", "done_reason")
+        case {"response": str(text), "done": _}:
+            message, stop = {"content": text}, response.get("done_reason")
+        case {"content": _} | {"role": _}:
+            message, stop = response, response.get("stop_reason")
+        case _:
+            message, stop = {"content": response}, None
+    return message_of({**message, "role": "assistant"})["content"], stop

@@ -1,0 +1,163 @@
+"""The same comparison for what lies around the messages: the system prompt, the label and the usage."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from os.path import commonprefix
+
+from memorylab.tracing.comparison import Difference
+from memorylab.tracing.conversations import SHORTEST_QUOTE
+from memorylab.tracing.turns import Turn
+from memorylab.tracing.wording import quoted
+
+SMALLEST_CACHED = 1024  # tokens
+_TITLED_LIST = re.compile(r"(?:\A|\n\n)[^\n]+(?:\n- [^\n]*)+")  # what `with_note` writes
+_NUMBER = re.compile(r"[\da-f-]*\d[\da-f-]*")  # or a random id
+_CLOCK = re.compile(r"\d:\d\d|\d{9}|[\da-f]{8}-")
+
+
+def instructions(chat: list[Turn]) -> Iterator[Difference]:
+    first = chat[0].prompt.instructions
+    opening = first.partition("\n")[0][:60]
+    had: Turn | None = None
+    lines = [
+        Counter(line for line in _whole(turn).splitlines() if len(line) >= SHORTEST_QUOTE) for turn in chat
+    ]
+    most = [max(counts.values(), default=1) for counts in lines]
+    piles_up = most == sorted(most) and len(set(most)) > 2
+    for turn, counts in zip(chat, lines, strict=True):
+        text, notes = turn.prompt.instructions, [*turn.call.opening, *turn.contents.notes]
+        twice = any(
+            one.role == "system" and one.key == other.key
+            for one, other in pairwise(notes[:3])
+            if one is not notes[-1]
+        )
+        grew = len(opening) >= SHORTEST_QUOTE and _whole(turn).count(opening) > max(
+            _whole(chat[0]).count(opening), 1
+        )
+        if (twice and turn.prompt.instructions.count(opening) > 1) or (
+            grew and (piles_up or text.count(opening) > 1 or len(chat) == 2)
+        ):
+            yield Difference(turn, "instructions repeated", quoted(opening))
+        elif piles_up and max(counts.values(), default=1) > most[0]:
+            yield Difference(turn, "instructions repeated", quoted(counts.most_common(1)[0][0]))
+        # A list may be a note, which comes and goes, unless the conversation opened with it.
+        own = text if opening and text.startswith(opening) else _TITLED_LIST.sub("", text).strip()
+        replaced = had and turn.job != had.job and opening not in text
+        if had and (not own or (replaced and (turn.quotes or had.prompt.instructions.endswith(f"\n{own}")))):
+            if not turn.call.on_server or turn.call.fields.get("previous_response_id"):
+                what = f"call {had.number} had the system prompt {quoted(had.prompt.instructions)}"
+                yield Difference(turn, "instructions vanished", what)
+        elif own:
+            if had and had.prompt != turn.prompt:
+                yield Difference(turn, "prompt changed")
+            had = turn
+
+
+def _whole(turn: Turn) -> str:
+    return "\n".join([turn.prompt.instructions, *turn.prompt.notes])
+
+
+def changing_prefix(chat: list[Turn]) -> Iterator[Difference]:
+    """Two changes running, at least: one is an update."""
+    steps = [_prefix_change(old, new) for old, new in pairwise(chat) if new.contents.length > 1]
+    for changed, group in groupby(steps, bool):
+        run = list(group)
+        if changed and len(run) >= 2 and (len(run) >= 4 or 2 * len(run) > len(steps)):
+            yield from filter(None, run)
+
+
+def _prefix_change(old: Turn, new: Turn) -> Difference | None:
+    tools = [turn.call.fields.get("tools") for turn in (old, new)]
+    if tools[0] and tools[1] and tools[0].text != tools[1].text:
+        return Difference(new, "tools vary")
+    caches_history = bool(new.call.fields.get("cache_control")) or new.contents.marks_cache
+    before, after = (_cached_instructions(turn, caches_history) for turn in (old, new))
+    if before and after and before != after:
+        start = len(commonprefix([before, after]))
+        line = before.rfind("\n", 0, start) + 1
+        was, now = (text[line:].partition("\n")[0] for text in (before, after))
+        ticks = _NUMBER.sub("0", was) == _NUMBER.sub("0", now) and not new.quotes
+        ticks &= not was.startswith("- ") or bool(_CLOCK.search(was))
+        marked = any(piece.marks_cache for piece in new.call.opening)
+        if ticks or sorted(before.split()) == sorted(after.split()) or (marked and not was.startswith("- ")):
+            start = max(before.rfind(" ", 0, max(start - 20, 0)) + 1, line)
+            return Difference(
+                new, "prompt varies", f"{quoted(before[start:])} and now has {quoted(after[start:])}"
+            )
+    # Notes and trimming change the prefix by design. That is a mistake only when paying to cache it.
+    if caches_history and new.estimate >= SMALLEST_CACHED:
+        if old.prompt != new.prompt:
+            return Difference(new, "notes vary")
+        if any(was.key != now.key for was, now in zip(old.ends[:3], new.ends, strict=False)):
+            return Difference(new, "window slides")
+    return None
+
+
+def _cached_instructions(turn: Turn, caches_history: bool) -> str:
+    """What follows the last cache mark may change freely."""
+    pieces = [*turn.call.opening, *turn.contents.notes]
+    blocks = [block for piece in pieces if piece.role == "system" for block in piece.blocks]
+    marks = [index for index, block in enumerate(blocks) if block.get("cache_control")]
+    if caches_history or not marks:
+        return turn.prompt.instructions
+    return "\n\n".join(block.get("text", "") for block in blocks[: marks[-1] + 1])
+
+
+def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
+    """Only labels can show this: without them, two people in one list look like one person."""
+    newest: dict[str, Turn] = {}  # by the gist of its question
+    own: dict[str | None, set[str]] = {}
+    for turn in (one for one in turns if one.call.chat is not None):
+        chat, talk = turn.call.chat, turn.ends
+        said = own.setdefault(chat, set())
+        others = [
+            one for one in turn.quotes if one.call.chat not in (None, chat) and _is_news(one, turn, said)
+        ]
+        for piece, after in pairwise(talk):
+            if (other := newest.get(piece.gist)) and piece.gist not in said:
+                # Anyone may have said "Hi" before the trace began.
+                answer, telling = other.call.answer, len(piece.text + after.text) >= 2 * SHORTEST_QUOTE
+                if said or (telling and (after.is_question or (answer and answer.gist == after.gist))):
+                    others.append(other)
+        if others and not turn.side:
+            what = f"chat {quoted(chat or '')} was sent words of call {others[-1].number}, from chat"
+            yield Difference(turn, "chats mixed", f"{what} {quoted(others[-1].call.chat or '')}")
+        said.update(_said_by(turn))
+        if turn.question:
+            newest[turn.question.gist] = turn
+
+
+def _is_news(quoted: Turn, turn: Turn, said: set[str]) -> bool:
+    """Whether only the other chat can have brought these words. Two people may ask the same."""
+    theirs, ours = (one.question.words if one.question else "" for one in (quoted, turn))
+    answer = quoted.call.answer
+    return said.isdisjoint(_said_by(quoted)) and (
+        theirs not in ours or "\n" in turn.ends[-1].text or bool(answer and answer.words in ours)
+    )
+
+
+def _said_by(turn: Turn) -> list[str]:
+    return [piece.gist for piece in (turn.question, turn.call.answer) if piece]
+
+
+def cut_prompts(chat: list[Turn]) -> Iterator[Difference]:
+    """The server counts less than it was sent, and no more although the request has grown."""
+    least = min((turn.tokens for turn in chat if turn.call.usage), default=0)
+    for turn in chat:
+        old, fields = turn.follows, turn.call.fields
+        if not turn.call.usage or fields.get("context_management") or fields.get("truncation") == "auto":
+            continue
+        what = f"it counted {turn.tokens:,} tokens of about {turn.estimate:,}"
+        if 500 < turn.tokens < turn.estimate * 0.45:
+            yield Difference(turn, "prompt cut", what)
+        elif old and old.call.usage and fields.get("model") == old.call.fields.get("model"):
+            flat = (
+                turn.tokens - old.tokens < (turn.estimate - old.estimate) / 10
+                and turn.estimate > old.estimate
+            )
+            if flat and min(least, 127) < turn.tokens and max(old.tokens, turn.tokens) < turn.estimate * 1.2:
+                yield Difference(
+                    turn, "prompt cut", f"{what}, after {old.tokens:,} for a shorter request", True
+                )

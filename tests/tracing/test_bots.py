@@ -1,0 +1,264 @@
+"""Bots as people write them. Each broken one is named, and no healthy one raises an alarm."""
+
+import json
+
+import pytest
+
+from memorylab import Trace, assistant, user
+from memorylab.tracing.report import trace_text
+
+SYSTEM = "You are the support bot of a bicycle shop."
+BULLETS = "You are the support bot. Rules:\n- Be brief.\n- Never guess a price."
+LINES = [
+    "My customer number is 88231.",
+    "The back brake squeaks.",
+    "It was a blue tourer, bought in May.",
+    "Can you send new pads?",
+    "Is the brake under warranty?",
+    "What is my customer number?",
+]
+
+
+def system(text):
+    return {"role": "system", "content": text}
+
+
+def pasted(messages):
+    return [user("\n".join(f"{one['role']}: {one['content']}" for one in messages) + "\nassistant:")]
+
+
+def replies(history, **change):
+    return [one | change if one["role"] == "assistant" else one for one in history]
+
+
+def exchanges(history):
+    return [history[at : at + 2] for at in range(0, len(history) - 1, 2)]
+
+
+class Server:
+    def __init__(self, logs_replies=True):
+        self.trace, self.logs_replies = Trace(), logs_replies
+
+    def __call__(self, messages, reply=None, **fields):
+        reply = reply or f"I have noted that, and this is my answer {len(self.trace) + 1}."
+        self.trace.add({"model": "m", "messages": messages, **fields}, reply if self.logs_replies else None)
+        return reply
+
+    def chat(self, build, beside=None):
+        history = []
+        for line in LINES:
+            history.append(user(line))
+            history.append(assistant(self(build(history))))
+            if beside:
+                beside(history)
+        return self.trace
+
+    def kinds(self):
+        return [problem.kind for problem in self.trace.problems()]
+
+
+@pytest.fixture(params=[True, False], ids=["with replies", "requests only"])
+def server(request):
+    return Server(request.param)
+
+
+BROKEN = {
+    "doubles": ("history repeated", lambda h: h[:-1] + h),
+    "saves each question twice": (
+        "history repeated",
+        lambda h: [m for q, a in exchanges(h) for m in (q, q, a)] + h[-1:],
+    ),
+    "repeats its prompt": ("instructions repeated", lambda h: [system(SYSTEM)] * (len(h) // 2 + 1) + h),
+    "saves its prompt": (
+        "instructions repeated",
+        lambda h: [m for at in range(0, len(h), 2) for m in (system(SYSTEM), *h[at : at + 2])],
+    ),
+    "adds to its prompt": ("instructions repeated", lambda h: [system(SYSTEM * len(h)), *h]),
+    "piles up facts": (
+        "instructions repeated",
+        lambda h: [system(SYSTEM + "\nThe user is in Leeds." * len(h)), *h],
+    ),
+    "first four": ("question not sent", lambda h: h[:4]),
+    "first five": ("history behind", lambda h: h[:5]),
+    "first four and the new one": ("history behind", lambda h: h[:-1][:4] + h[-1:]),
+    "one message behind": ("question not sent", lambda h: h[:-1] or h),
+    "one exchange behind": ("history behind", lambda h: h[:-3] + h[-1:]),
+    "blank replies": ("message blanked", lambda h: replies(h, content="")),
+    "null replies": ("message blanked", lambda h: replies(h, content=None)),
+    "newest first": ("history reordered", lambda h: h[::-1]),
+    "old ones newest first": ("history reordered", lambda h: h[:-1][::-1] + h[-1:]),
+    "exchanges newest first": ("history reordered", lambda h: sum(exchanges(h)[::-1][:3], []) + h[-1:]),
+    "only questions": ("reply not appended", lambda h: h[::2]),
+    "drops bullets": ("instructions vanished", lambda h: [system(BULLETS), *h][-6:]),
+    "prompt on the first call": ("instructions vanished", lambda h: [system(BULLETS)] * (len(h) == 1) + h),
+    "clock in a bullet": ("cache defeated", lambda h: [system(f"{BULLETS}\n- It is 10:{len(h):02}"), *h]),
+    "empties itself": ("history reset", lambda h: h[6:] or h),
+}
+NEED_REPLIES = {
+    "only replies": ("question not appended", lambda h: h[1::2] + h[-1:]),
+    "replies as the user's": ("wrong role", lambda h: replies(h, role="user")),
+    "replies as the system's": ("wrong role", lambda h: replies(h, role="system")),
+    "roles swapped": (
+        "wrong role",
+        lambda h: (
+            [m for q, a in exchanges(h) for m in (assistant(q["content"]), user(a["content"]))] + h[-1:]
+        ),
+    ),
+    "first chunk only": ("message blanked", lambda h: replies(h, content="I have")),
+    "the question before": ("history behind", lambda h: h[:-2] or h),
+}
+HEALTHY = {
+    "whole": list,
+    **{f"last {n}": lambda h, n=n: [system(BULLETS), *h[-n:]] for n in range(2, 8)},
+    "pinned": lambda h: h[:2] + h[2:][-3:],
+    "examples": lambda h: [user("Are you open today?"), assistant("Until six."), *h[-3:]],
+    "greeting": lambda h: [assistant("Hello, how can I help?"), *h],
+    "stamped": lambda h: [*h[-5:-1], user(f"[10:{len(h):02}] {h[-1]['content']}")],
+    "context before": lambda h: [*h[:-1], user("The shop is open until six."), h[-1]],
+    "reminder after": lambda h: [*h, user("Remember to answer briefly.")],
+    "system reminder": lambda h: [system(SYSTEM), *h, system(SYSTEM)],
+    "documents in the prompt": lambda h: [system(f"{SYSTEM}\nContext: {h[-1]['content'][::-1]}"), *h],
+    "facts in the prompt": lambda h: [
+        system(SYSTEM + "".join(f"\n- {m['content']}" for m in h[:-1:2])),
+        *h[-3:],
+    ],
+    "pasted": pasted,
+    "pasted window": lambda h: pasted(h[-3:]),
+    "history in the prompt": lambda h: [system(f"{SYSTEM}\n{pasted(h[:-1])[0]['content']}"), h[-1]],
+    "prefill": lambda h: [*h, assistant("{")],
+    "best match first": lambda h: (
+        sum(
+            (
+                exchanges(h)[at]
+                for at in {5: [1], 7: [2, 0], 9: [3, 1], 11: [0, 4]}.get(len(h), [0][: len(h) - 1])
+            ),
+            [],
+        )
+        + h[-1:]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_broken_bot_is_named(server, name):
+    kind, build = BROKEN[name]
+    server.chat(build)
+    assert server.kinds()[:1] == [kind]
+
+
+@pytest.mark.parametrize("name", NEED_REPLIES)
+def test_some_faults_show_only_beside_the_replies(name):
+    (kind, build), server = NEED_REPLIES[name], Server()
+    server.chat(build)
+    assert server.kinds()[:1] == [kind]
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_healthy_bot_raises_no_alarm(server, name):
+    trace = server.chat(HEALTHY[name])
+    assert (trace.problems(), "No history" in str(trace)) == ([], False)
+    assert {turn.conversation for turn in trace.turns()} == {1}
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda h: [system("Write a title."), *h],
+        lambda h: [system("List the facts."), h[-2]],
+        lambda h: [system(SYSTEM), *h, user("Suggest three questions to ask next.")],
+        lambda h: [system("Sum this up."), *pasted(h)],
+    ],
+)
+def test_a_side_call_after_each_turn_is_no_part_of_the_chat(server, ask):
+    trace = server.chat(
+        lambda h: [system(SYSTEM), *h], lambda h: server(ask(h), f"Aside number {len(h)}, briefly.")
+    )
+    assert ([turn.side for turn in trace.turns()], trace.problems()) == ([False, True] * 6, [])
+
+
+@pytest.mark.parametrize("again", [LINES[2], "It was a red racer."])
+def test_asking_again_or_editing_is_described(server, again):
+    history = []
+    for line in LINES:
+        if line == LINES[2]:
+            server([*history, user(again)])
+        history += [user(line), assistant(server([*history, user(line)]))]
+    assert server.kinds() == []
+    assert ("asked again" if again == LINES[2] else "Unless the user edited it") in str(server.trace)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda h: [system(SYSTEM), h[-1]],
+        lambda h: [user("Are you open today?"), assistant("Until six."), h[-1]],
+        lambda h: [user(f"Be a helpful shop bot.\nQuestion: {h[-1]['content']}\nAnswer it in one sentence.")],
+    ],
+)
+def test_no_history_is_the_headline(server, build):
+    said = str(server.chat(build))
+    assert (said.startswith("No history is sent"), "No problems" in said, server.kinds()) == (True, False, [])
+
+
+def test_no_history_is_a_problem_in_what_is_labelled_as_one_chat():
+    trace = Trace()
+    for line in LINES:
+        trace.add({"messages": [user(line)]}, "Noted.", chat="ana")
+    assert [(one.call, one.kind) for one in trace.problems()] == [(2, "no history")]
+
+
+def test_separate_tool_tasks_raise_no_alarm(server):
+    for number, line in enumerate(LINES):
+        asking = [{"type": "tool_use", "id": f"t{number}", "name": "find", "input": {}}]
+        server([user(line)], asking)
+        server([user(line), assistant(asking), user([{"type": "tool_result", "tool_use_id": f"t{number}"}])])
+    assert server.kinds() == []
+
+
+@pytest.mark.parametrize("label", [lambda name: {"user": name}, lambda name: {"metadata": {"user_id": name}}])
+@pytest.mark.parametrize(
+    "build", [list, pasted, lambda h: [system(f"{SYSTEM}\n{pasted(h[:-1:2])[0]['content']}"), h[-1]]]
+)
+@pytest.mark.parametrize("shared", [True, False])
+def test_the_requests_own_labels_show_mixed_chats(server, label, build, shared):
+    histories = {"ana": [], "ben": []}
+    for name, line in zip(["ana", "ben"] * 3, LINES, strict=True):
+        history = histories["ana" if shared else name]
+        history.append(user(line))
+        history.append(assistant(server(build(history), **label(name))))
+    assert set(server.kinds()) == ({"chats mixed"} if shared else set())
+
+
+@pytest.mark.parametrize("name", ["stamped", "pasted window", "last 3"])
+def test_a_lost_fact_is_the_headline_and_its_cause_is_true(server, name):
+    trace = server.chat(HEALTHY[name])
+    story, said = trace.follow("88231"), trace_text(trace, "88231")
+    assert (story.lost_at, story.cause) == (4 if name == "stamped" else 3, "trimmed")
+    assert (said.startswith('"88231" first appeared'), "No problems" in said) == (True, False)
+    assert "user's new message; was carried by call 2 in the user's new" not in str(story)
+
+
+def test_a_summary_inside_one_message_is_told_as_one():
+    server = Server()
+
+    def summarised(history):
+        if len(history) < 5:
+            return [system(SYSTEM), *pasted(history)]
+        summary = server(
+            [system("Sum this up."), *pasted(history[:-1])], f"A brake squeaks, as {len(history)} say."
+        )
+        return [system(SYSTEM), user(f"So far: {summary}\n{history[-1]['content']}")]
+
+    story = server.chat(summarised).follow("88231")
+    assert (story.lost_at, story.cause, server.kinds()) == (4, "summarised", [])
+
+
+@pytest.mark.parametrize("window", [300, 9999])
+def test_usage_that_stays_flat_shows_a_server_that_cuts(window):
+    trace, history = Trace(), []
+    for line in LINES:
+        history.append(user(line * 15))
+        usage = {"input_tokens": min(len(json.dumps(history)) // 4, window)}
+        trace.add({"messages": history}, {"content": "Noted.", "usage": usage})
+        history.append(assistant("Noted."))
+    assert [one.kind for one in trace.problems()] == (["prompt cut"] if window == 300 else [])
