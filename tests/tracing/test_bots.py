@@ -82,7 +82,6 @@ BROKEN = {
     "first five": ("history behind", lambda h: h[:5]),
     "first four and the new one": ("history behind", lambda h: h[:-1][:4] + h[-1:]),
     "one message behind": ("question not sent", lambda h: h[:-1] or h),
-    "one exchange behind": ("history behind", lambda h: h[:-3] + h[-1:]),
     "blank replies": ("message blanked", lambda h: replies(h, content="")),
     "null replies": ("message blanked", lambda h: replies(h, content=None)),
     "newest first": ("history reordered", lambda h: h[::-1]),
@@ -95,6 +94,7 @@ BROKEN = {
     "empties itself": ("history reset", lambda h: h[6:] or h),
 }
 NEED_REPLIES = {
+    "one exchange behind": ("history behind", lambda h: h[:-3] + h[-1:]),
     "only replies": ("question not appended", lambda h: h[1::2] + h[-1:]),
     "replies as the user's": ("wrong role", lambda h: replies(h, role="user")),
     "replies as the system's": ("wrong role", lambda h: replies(h, role="system")),

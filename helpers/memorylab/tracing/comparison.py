@@ -188,7 +188,8 @@ class Comparison:
         said = self.record.said.get(last.gist)
         if said and said.piece.role == "assistant" and not said.turn.call.failed:
             return "question not sent", f"the request ends with {said}", not self.reply
-        if not self.reply and not self.missing and last.gist != self.before[-1].gist:
+        begun = last.gist == self.before[-1].gist and self.sent != self.before  # the same prefill each time
+        if not self.reply and not begun and self.sent[: len(self.before)] == self.before:
             return "question not sent", "the request ends with a reply", True
         return None
 

@@ -20,6 +20,9 @@ Thread = list[Turn]
 
 SHORTEST_QUOTE = 12  # characters
 _NEAR = 24  # how many earlier calls are tried, of those that said the same or that may be quoted
+_ABOUT_A_CHAT = re.compile(
+    "conversation|chat|dialog|transcript|summar|sum |title|extract|fact", re.IGNORECASE
+)
 _GREETING = re.compile(r"\W*(hi|hello|hey|good (morning|afternoon|evening))\b", re.IGNORECASE)
 
 
@@ -73,6 +76,8 @@ class _Linker:
         near = {said[-1] for said in origins}
         for piece in talk[-5:-1]:
             near.update(islice(reversed(self._open.get((chat, piece.gist), {})), _NEAR))
+        if near and (last := self._latest.get((chat, turn.job))):
+            near.add(last)
         parent = max(near, key=lambda one: self._fit(one, turn, resent), default=None)
         parent = turn.follows = parent or self._unwrapped(turn)
         known = self._holds[parent] if parent else set()
@@ -112,7 +117,7 @@ class _Linker:
         if last and not last.call.answer and len(turn.ends) == 3 and turn.ends[2:] == last.ends:
             return last  # or after its reply
         if last and last.question and words and words[0] in last.question.words:
-            return last if words[0] not in [piece.words for piece in last.ends[:-1]] else None
+            return last if turn.ends[:-1] != last.ends[:-1] else None
         return None
 
     def _find_quotes(self, turn: Turn, new: list[Piece]) -> None:
@@ -154,8 +159,8 @@ def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
             if turn.followed:
                 job = turn.job
             elif turn.job != job:
-                ends_on_a_reply = bool(turn.job) and turn.contents.role == "assistant"
-                turn.side = last_of[job] > turn.number or turn.job in side_jobs or ends_on_a_reply
+                reviews = turn.contents.role == "assistant" and _ABOUT_A_CHAT.search(turn.job) is not None
+                turn.side = last_of[job] > turn.number or turn.job in side_jobs or reviews
                 side_jobs.update([turn.job] if turn.side else [])
         for alike in grouped(thread, lambda turn: turn.question and turn.question.gist):
             # The same thing is asked about the chat as it grows.

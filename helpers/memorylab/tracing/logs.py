@@ -20,7 +20,7 @@ LARGEST = 1_000_000_000  # bytes: a log is read whole
 _VALUE = re.compile(r"""\{(?=\s*(?:["'}]|\Z))|\[(?=\s*[\[{])|(?P<words>^[^{\n]*\w[^{\n]*$)""", re.MULTILINE)
 _INSTEAD = "Wrap your client with trace.watch, or log each request body as a line of JSON."
 _OTHER_FILES = {  # by the fields that give each away
-    "resourceSpans resource_spans resourceLogs spanId span_id spans": f"an OpenTelemetry export. {_INSTEAD}",
+    "resourceSpans resource_spans resourceLogs spanId span_id spans attributes": f"an OpenTelemetry export. {_INSTEAD}",
     "observations traceId projectId htmlPath": f"a Langfuse export. {_INSTEAD}",
     "run_type dotted_order": f"a LangSmith export. {_INSTEAD}",
     "chat_history inputText": f"a request in Cohere's or Titan's older form. {_INSTEAD}",
@@ -88,7 +88,12 @@ class Log:
             elif isinstance(value, dict) and isinstance(
                 value.get("log"), dict
             ):  # a HAR file has other traffic too
-                yield from ((line, entry) for entry in value["log"].get("entries", []) if request_in(entry))
+                for entry in filter(request_in, value["log"].get("entries", [])):
+                    headers = entry.get("request", {}).get("headers", [])
+                    yield (
+                        line,
+                        entry | {"headers": {one.get("name", ""): one.get("value") for one in headers}},
+                    )
             else:
                 yield line, value
 

@@ -106,8 +106,9 @@ class Piece:
                 for name, value in self.sent.items()
                 if name not in _READ_AS_BLOCKS
             ]
-        elif not any(text for _, text in found) or self.role not in ("user", "assistant", "system"):
-            found.append(("attachment", "\n".join(_readable(self.sent))))
+        else:  # another API's form, of which the blocks may not show everything
+            read = "\n".join([self.role, *(text for _, text in found)])
+            found.append(("attachment", "\n".join(text for text in _readable(self.sent) if text not in read)))
         return found
 
     @cached_property

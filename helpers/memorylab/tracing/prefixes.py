@@ -118,7 +118,7 @@ def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
         for piece, after in pairwise(talk):
             if (other := newest.get(piece.gist)) and piece.gist not in said:
                 # Anyone may have said "Hi" before the trace began.
-                answer, telling = other.call.answer, len(piece.text + after.text) >= 2 * SHORTEST_QUOTE
+                answer, telling = other.call.answer, len(piece.text) >= SHORTEST_QUOTE or len(after.text) > 40
                 if said or (telling and (after.is_question or (answer and answer.gist == after.gist))):
                     others.append(other)
         if others and not turn.side:

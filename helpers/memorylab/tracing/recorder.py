@@ -144,12 +144,18 @@ class _Outcome:
         self._call, self._status, self._keys = call, http.status_code, keys
         self._encoding = http.headers.get("content-encoding", "identity")
         self._chunks: list[bytes] = []
+        self._ending = False
         if not http.is_success:
             call.error = f"HTTP {self._status}"
 
     def add(self, chunk: bytes) -> bytes:
         self._chunks.append(chunk)
-        if _LAST_EVENT.search(b"".join(self._chunks[-2:])):  # its reader may stop here, and never close it
+        tail = b"".join(self._chunks[-2:])
+        self._ending = self._ending or _LAST_EVENT.search(tail) is not None
+        if self._ending and tail.endswith(
+            (b"\n\n", b"\r\n\r\n")
+        ):  # its reader may stop here, and not close it
+            self._ending = False
             self.close()
         return chunk
 

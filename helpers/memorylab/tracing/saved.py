@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -45,7 +44,7 @@ def lines_of(calls: Sequence[Call], keys: Collection[str]) -> Iterator[str]:
             runs.append([runs.pop()[0] if runs and runs[-1][1] == number - 1 else number, number])
         return runs
 
-    runs_of = running(extended, [])
+    runs_of = running(extended, list[list[int]]())
     for call in calls:
         adds.clear()
         request = {name: number_of(one) if type(one) is Piece else one for name, one in call.fields.items()}
@@ -136,13 +135,7 @@ def _read_plain(trace: "Trace", record: Any) -> Call | None:
     if "embed" in str(request.get("model")):
         return None
     for envelope in (outer, outer.get("request")):
-        with suppress(AttributeError):
-            headers = envelope.get("headers")
-            trace.hide_keys_in(
-                {one.get("name", ""): one.get("value") for one in headers}
-                if type(headers) is list
-                else headers
-            )
+        trace.hide_keys_in(envelope.get("headers") if isinstance(envelope, dict) else None)
     response = response_in(first_of(outer, *_RESPONSES))
     beside = (*_RESPONSES, "chat", "new_chat", "error", "usage", "headers")
     call = trace.add(

@@ -1,0 +1,193 @@
+"""Other APIs' bodies, the envelopes that logs put them in, and what cannot be read."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from memorylab import MemoryLabError, Trace, assistant, user
+from memorylab.cli import main
+from memorylab.tracing import logs
+
+SAID = [("user", "I am 88231."), ("assistant", "Hello there."), ("user", "Who am I?")]
+PLAIN = [{"role": role, "content": text} for role, text in SAID]
+BODY = {"model": "m", "messages": PLAIN[:1]}
+ANSWER = {"choices": [{"message": PLAIN[1]}], "usage": {"prompt_tokens": 12}}
+GEMINI = [{"role": role.replace("assistant", "model"), "parts": [{"text": text}]} for role, text in SAID]
+BEDROCK = [{"role": role, "content": [{"text": text}]} for role, text in SAID]
+CALL = {"id": "c1", "type": "function", "function": {"name": "find", "arguments": "{}"}}
+
+
+def load(*lines):
+    Path("log").write_text("\n".join(one if isinstance(one, str) else json.dumps(one) for one in lines))
+    return Trace.load("log")
+
+
+@pytest.mark.parametrize(
+    ("name", "messages", "rest", "response"),
+    [
+        (
+            "input",
+            PLAIN,
+            {"instructions": "Be kind."},
+            {"output": [PLAIN[1]], "usage": {"input_tokens": 12.0}},
+        ),
+        (
+            "contents",
+            GEMINI,
+            {"systemInstruction": {"parts": [{"text": "Be kind."}]}},
+            {"candidates": [{"content": GEMINI[1]}], "usageMetadata": {"promptTokenCount": 12}},
+        ),
+        (
+            "messages",
+            BEDROCK,
+            {"system": [{"text": "Be kind."}]},
+            {"output": {"message": BEDROCK[1]}, "usage": {"inputTokens": 12}},
+        ),
+        (
+            "messages",
+            PLAIN,
+            {"system": "Be kind."},
+            {"message": PLAIN[1], "done": True, "prompt_eval_count": 12},
+        ),
+    ],
+    ids=["Responses", "Gemini", "Bedrock", "Ollama"],
+)
+def test_each_apis_bodies_are_read_and_saved_as_sent(name, messages, rest, response):
+    bodies = [{name: messages[:1], **rest}, {name: messages, **rest}]
+    load({"request": bodies[0], "response": response}, bodies[1]).save("saved")
+    trace = Trace.load("saved")
+    assert ([call.request for call in trace.calls], trace.calls[0].input_tokens) == (bodies, 12)
+    assert [part.text for part in trace.turns()[1].parts] == ["Be kind.", *(text for _, text in SAID)]
+    assert (trace.calls[0].reply, str(trace).partition("\n")[0]) == ("Hello there.", "No problems found.")
+
+
+def har_entry(url, body):
+    stream = [{"choices": [{"delta": {"content": "Hello there."}}], "usage": ANSWER["usage"]}]
+    content = {"mimeType": "text/event-stream", "text": f"data: {json.dumps(stream[0])}\n\ndata: [DONE]"}
+    request = {"url": url, "headers": [], "postData": {"text": json.dumps(body)}}
+    return {"request": request, "response": {"status": 200, "content": content}}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [{"request": BODY, "response": ANSWER, "error": False}],
+        [BODY | {"response": ANSWER, "error": ""}],
+        [
+            {
+                "request": {"url": "/v1/chat", "body": json.dumps(BODY)},
+                "response": {"status": 200, "body": ANSWER},
+            }
+        ],
+        [
+            f"2026-01-05 10:00:01,123 [INFO] sending {json.dumps(BODY)}",
+            f"[10:00:02] got {json.dumps(ANSWER)}",
+        ],
+        ["Server started", {"request": BODY, "response": ANSWER}, {"model": "text-embedding", "input": "x"}],
+        [
+            {
+                "log": {
+                    "entries": [
+                        har_entry("/log", {"a": 1}),
+                        har_entry("/count_tokens", BODY),
+                        har_entry("/chat", BODY),
+                    ]
+                }
+            }
+        ],
+    ],
+)
+def test_a_call_is_found_in_its_envelope(lines):
+    (call,) = load(*lines).calls
+    assert (call.request, call.reply, call.input_tokens, call.error) == (BODY, "Hello there.", 12, None)
+
+
+@pytest.mark.parametrize(
+    ("record", "name"),
+    [
+        ({"resourceSpans": []}, "OpenTelemetry"),
+        ({"name": "chat", "context": {"span_id": "1"}, "attributes": {}}, "OpenTelemetry"),
+        ({"data": [{"traceId": "t", "type": "GENERATION", "model": "m", "input": PLAIN}]}, "Langfuse"),
+        ({"run_type": "llm", "inputs": {}}, "LangSmith"),
+        ({"mapping": {}}, "memorylab inspect"),
+    ],
+)
+def test_another_tools_export_is_refused_by_name(record, name):
+    with pytest.raises(MemoryLabError, match=name):
+        load(record)
+
+
+def test_odd_usage_and_a_reply_that_is_an_object():
+    usage = {"prompt_tokens": 10, "prompt_tokens_details": {"cached_tokens": 30}}
+    response = {"choices": [{"message": {"content": {"name": "Zoë"}}}], "usage": usage}
+    (call,) = load({"request": BODY, "response": response}).calls
+    assert (call.reply, call.usage.input_tokens, call.input_tokens) == ('{"name": "Zoë"}', 10, 40)
+
+
+def test_a_tool_call_in_additional_kwargs_has_its_result():
+    asking = {"type": "ai", "content": "", "additional_kwargs": {"tool_calls": [CALL]}}
+    result = {"type": "tool", "tool_call_id": "c1", "content": "Ana"}
+    assert load({"messages": [{"type": "human", "content": "Hi"}, asking, result]}).problems() == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"role": "user", "parts": [{"type": "text", "text": "I am Zoë"}]},
+        {"role": "user", "content": "", "parts": [{"functionResponse": {"response": {"id": "Zoë"}}}]},
+        {"role": "tool", "tool_call_id": "c1", "content": json.dumps({"note": "Name:\nZoë"})},
+        {"role": "tool", "tool_call_id": "c1", "content": json.dumps(json.dumps(["Zoë"]))},
+        {"role": "assistant", "content": "Yes.", "reasoning_content": "She is Zoë."},
+        {"role": "user", "content": "Hi", "name": "Zoë"},
+        {"type": "function_call_output", "call_id": "c1", "output": json.dumps(["Zoë"])},
+        {"type": "reasoning", "summary": [{"type": "summary_text", "text": "She is Zoë."}]},
+        {"type": "human", "data": {"content": "Hi", "additional_kwargs": {"who": "Zoë"}}},
+    ],
+)
+def test_a_leak_is_found_wherever_it_stands(message):
+    trace = Trace()
+    trace.add({"messages": [message, user("Go on.")]})
+    trace.assert_not_sent("Ana")
+    with pytest.raises(AssertionError, match="was sent in call 1"):
+        trace.assert_not_sent("Zoë")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        user([{"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]),
+        user("See this") | {"images": ["AAAA"]},
+        {"role": "user", "parts": [{"inlineData": {"data": "AAAA"}}]},
+        assistant([{"type": "redacted_thinking", "data": "AAAA"}]),
+        {"type": "item_reference", "id": "msg_1"},
+    ],
+)
+def test_what_cannot_be_read_fails_the_assertion_and_is_named(message):
+    trace = Trace()
+    trace.add({"messages": [message, user("Go on.")]})
+    with pytest.raises(AssertionError, match="could not be read"):
+        trace.assert_not_sent("Zoë")
+    trace.assert_not_sent("Zoë", text_only=True)
+    assert str(trace).startswith("Not read")
+
+
+def test_a_file_over_the_limit_is_refused_unread(monkeypatch):
+    monkeypatch.setattr(logs, "LARGEST", 10)
+    with pytest.raises(MemoryLabError, match="over 1 GB"):
+        load(BODY)
+
+
+def test_the_page_grows_in_line_with_the_chat_and_says_how_to_follow_a_word():
+    sizes = []
+    for calls in (0, 60, 120):
+        trace, history = Trace(), []
+        for number in range(calls):
+            trace.add({"messages": [*history, user(f"Line {number}")]}, f"Reply {number}")
+            history += [user(f"Line {number}"), assistant(f"Reply {number}")]
+        trace.save("saved")
+        assert main(["trace", "saved", "--html", "page.html"]) == 0
+        page = Path("page.html").read_text(encoding="utf-8")
+        sizes.append(len(page))
+    assert sizes[2] - sizes[0] < 2.2 * (sizes[1] - sizes[0])
+    assert "--fact WORD" in page
