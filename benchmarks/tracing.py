@@ -1,19 +1,20 @@
-"""What tracing costs: time added to a call, time to analyse a long chat, and memory."""
+"""What tracing costs: time added to a call, time to analyse each shape of bot, and memory."""
 
-import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from time import process_time
 from timeit import timeit
 from typing import Any
 
 import anthropic
 import httpx2
 
-from memorylab import Trace
+from memorylab import Trace, user
+from memorylab.views.lab.report import page
 
 Shape = Callable[[str], Any]
 SHAPES: dict[str, Shape] = {"strings": str, "blocks": lambda text: [{"type": "text", "text": text}]}
@@ -40,34 +41,43 @@ def added_to_a_call(name: str) -> None:
     print(f"Added to a call of 100 messages, as {name}: {median(differences) * 1000:.2f} ms (target: 1 ms)")
 
 
-def growing_chat(calls: int) -> Trace:
+BOTS: dict[str, Callable[[list[Any]], list[Any]]] = {
+    "a growing chat": lambda history: history,
+    "a window": lambda history: history[-21:],
+    "no history": lambda history: history[-1:],
+    "a frozen history": lambda history: history[:-1][:4] + history[-1:],
+    "a pasted window": lambda history: [user("\n".join(one["content"] for one in history[-7:]))],
+}
+
+
+def chat(calls: int, bot: str = "a growing chat") -> Trace:
     trace, history = Trace(), []
     for turn in range(calls):
         history.append(message(2 * turn, str))
         reply = message(2 * turn + 1, str)
-        trace.add({"model": "m", "system": "Be kind.", "messages": history}, reply["content"])
+        trace.add({"model": "m", "system": "Be kind.", "messages": BOTS[bot](history)}, reply["content"])
         history.append(reply)
     return trace
 
 
-def analysis() -> None:
-    trace = growing_chat(1000)
-    start = time.perf_counter()
-    story, problems = trace.follow("message 0"), trace.problems()
-    seconds = time.perf_counter() - start
-    assert all(story.sent) and not problems
-    print(f"A story and the problems of 1,000 calls: {seconds:.2f} s (target: 5 s)")
+def analysis(bot: str, calls: int) -> None:
+    trace = chat(calls, bot)
     with TemporaryDirectory() as folder:
         path = Path(folder) / "trace.jsonl"
-        saving = timeit(lambda: trace.save(path), number=1)
-        loading = timeit(lambda: Trace.load(path), number=1)
-        print(f"Saved in {saving:.2f} s as {path.stat().st_size / 1e6:.1f} MB, and loaded in {loading:.2f} s")
+        jobs: dict[str, Callable[[], object]] = {
+            "story and problems": lambda: (trace.follow("message 0"), trace.problems()),
+            "page": lambda: page(trace, "message 0"),
+            "save": lambda: trace.save(path),
+            "load": lambda: Trace.load(path),
+        }
+        times = [f"{name} {timeit(job, timer=process_time, number=1):.2f} s" for name, job in jobs.items()]
+    print(f"{calls:,} calls of {bot}: {', '.join(times)}")
 
 
 def memory() -> None:
     for calls in (250, 500, 1000):
         tracemalloc.start()
-        trace = growing_chat(calls)
+        trace = chat(calls)
         held = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()
         print(f"{len(trace):,} calls, {2 * calls:,} messages, {calls**2:,} sent: {held / 1e6:.1f} MB")
@@ -76,5 +86,8 @@ def memory() -> None:
 if __name__ == "__main__":
     for shape in SHAPES:
         added_to_a_call(shape)
-    analysis()
+    print("Processor time. The target for a story and the problems of 1,000 calls is 5 s.")
+    for bot in BOTS:
+        for calls in (1000, 3000):
+            analysis(bot, calls)
     memory()

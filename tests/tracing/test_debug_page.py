@@ -38,7 +38,7 @@ def test_the_pages_test_fails_and_then_passes(server, monkeypatch, capsys):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "none")
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # ours would take longer to load than to run
 
-    three_lines, test = blocks("python")
+    three_lines, test, *_ = blocks("python")
     exec(three_lines, {"anthropic": anthropic})
     Path("support.py").write_text(BOT)
     Path("test_support.py").write_text(test)

@@ -141,8 +141,8 @@ class Comparison:
                 backwards = self.opens_with_new or first.turn is second.turn
                 what = f"{first} comes before {second}"
                 return ("history reordered" if backwards else "exchanges reordered"), what
-        if once and self.opens_with_new and self.sent[-1].is_question:
-            return "history reordered", f"the new message comes before {once[0]}"
+        if self.parent and self.opens_with_new and len(self.sent) > 2 and self.sent[-1].is_question:
+            return "history reordered", f"the new message comes before that of call {self.parent.number}"
         return None
 
     def _blank(self) -> Found:

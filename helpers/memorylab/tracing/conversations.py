@@ -82,8 +82,9 @@ class _Linker:
         parent = turn.follows = parent or self._unwrapped(turn)
         known = self._holds[parent] if parent else set()
         new = [piece for piece in asked if piece.gist not in known]
-        old_is_last = parent and new and new[-1] is talk[0] and asked[-1].gist in known
-        turn.question = talk[0] if old_is_last else asked[-1] if asked else None
+        third = [piece.gist for piece in talk[2:3]]
+        backwards = parent and parent.question and new == talk[:1] and third == [parent.question.gist]
+        turn.question = talk[0] if backwards and talk[1].role == "assistant" else asked[-1] if asked else None
         if parent:
             for piece in filter(None, [parent.question, parent.call.answer]):
                 self._open[chat, piece.gist].pop(parent, None)

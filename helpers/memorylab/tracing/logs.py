@@ -20,7 +20,7 @@ LARGEST = 1_000_000_000  # bytes: a log is read whole
 _VALUE = re.compile(r"""\{(?=\s*(?:["'}]|\Z))|\[(?=\s*[\[{])|(?P<words>^[^{\n]*\w[^{\n]*$)""", re.MULTILINE)
 _INSTEAD = "Wrap your client with trace.watch, or log each request body as a line of JSON."
 _OTHER_FILES = {  # by the fields that give each away
-    "resourceSpans resource_spans resourceLogs spanId span_id spans attributes": f"an OpenTelemetry export. {_INSTEAD}",
+    "resourceSpans resource_spans resourceLogs spanId attributes": f"an OpenTelemetry export. {_INSTEAD}",
     "observations traceId projectId htmlPath": f"a Langfuse export. {_INSTEAD}",
     "run_type dotted_order": f"a LangSmith export. {_INSTEAD}",
     "chat_history inputText": f"a request in Cohere's or Titan's older form. {_INSTEAD}",

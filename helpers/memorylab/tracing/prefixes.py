@@ -122,8 +122,10 @@ def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
                 if said or (telling and (after.is_question or (answer and answer.gist == after.gist))):
                     others.append(other)
         if others and not turn.side:
-            what = f"chat {quoted(chat or '')} was sent words of call {others[-1].number}, from chat"
-            yield Difference(turn, "chats mixed", f"{what} {quoted(others[-1].call.chat or '')}")
+            other = others[-1]
+            what = f"{'words' if other in turn.quotes else 'the exchange'} of call {other.number}"
+            ours, theirs = quoted(chat or ""), quoted(other.call.chat or "")
+            yield Difference(turn, "chats mixed", f"chat {ours} was sent {what}, from chat {theirs}")
         said.update(_said_by(turn))
         if turn.question:
             newest[turn.question.gist] = turn
