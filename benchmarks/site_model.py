@@ -63,6 +63,7 @@ class Lab:
         """Seconds from Enter to the whole reply, and the reply."""
         turns, box = self.view.locator(".ml-turn").count(), self.view.get_by_label("Your message")
         box.fill(text)
+        self.page.wait_for_timeout(500)  # as a person does, between the first key and Enter
         start = time.perf_counter()
         box.press("Enter")
         reply = self._reply(turns + 1)
@@ -96,9 +97,8 @@ def speed(visit: Any, lab: Lab, lines: list[str]) -> None:
     visit.page.goto(f"{visit.url}model/engine.html")
     bare, bare_replies = visit.page.evaluate(BARE_CHAT, [SYSTEM, lines])
     for name, times in (("The lab", seconds), ("A bare page", bare)):
-        print(
-            f"{name}: median {statistics.median(times):.2f} s, slowest {max(times):.1f}, total {sum(times):.1f}"
-        )
+        median = statistics.median(times)
+        print(f"{name}: median {median:.2f} s, slowest {max(times):.1f}, total {sum(times):.1f}")
     same = sum(ours == theirs for ours, theirs in zip(replies, bare_replies, strict=True))
     print(f"{same} of {len(lines)} replies were the same. The tab took at most {max(sizes):.2f} GB.")
 

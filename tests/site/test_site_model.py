@@ -81,7 +81,11 @@ def test_each_way_that_a_download_fails_gets_a_sentence_and_it_resumes(visit, ho
     visit.look("model-downloading")
     lab.get_by_role("button", name="Stop", exact=True).click()
     expect(lab).to_contain_text("Stopped.")
+    host.spoil = lambda address, body: None if address.endswith(".wasm") else body
     download("Ask again")
+    expect(lab).to_contain_text("The connection was lost")
+    host.spoil = lambda address, body: body
+    lab.get_by_role("button", name="Try again").click()
     expect(lab).to_contain_text(LIVE)
     first, second, *later = parts_sent(host)
     assert not {first, second} & set(later)
@@ -144,7 +148,7 @@ def test_a_model_that_cannot_start_gets_a_sentence_and_another_try(visit):
         "if (location.href.endsWith('engine.html') && !sessionStorage.tried) { sessionStorage.tried = 1;"
         "window.Worker = class { constructor() { throw new RangeError('Out of memory'); } } }"
     )
-    expect(visit.try_code('create("Hello there.")')).to_contain_text("too little memory")
+    expect(visit.try_code('create("Hello there.")')).to_contain_text("for want of memory")
     assert visit.printed('print(create("Hello there.", max_tokens=2).model)') == "SmolLM2-360M-Instruct"
 
 

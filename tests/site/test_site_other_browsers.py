@@ -11,6 +11,8 @@ from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.support.wait import WebDriverWait
 
+from memorylab.course.lessons import lessons, read_lesson
+
 pytestmark = pytest.mark.site
 
 QUIET_FIREFOX = {  # all but loopback goes to a proxy that is not there
@@ -79,11 +81,12 @@ def test_lesson_1_on_recordings_and_then_with_a_fact_of_ones_own(request, host, 
         click("a", "Start lesson 1")
         find("#ml-learners[open] input").send_keys("Ana")
         click("#ml-learners button", "Start")
+        first_code = [cell["cell_type"] for cell in read_lesson(lessons()[1])["cells"]].index("code")
         lesson = "[...jupyterapp.shell.widgets('main')][0]"
         until(
             lambda _: driver.execute_script(f"return {lesson}.sessionContext.session.kernel.status") == "idle"
         )
-        driver.execute_script(f"{lesson}.content.activeCellIndex = 1")
+        driver.execute_script(f"{lesson}.content.activeCellIndex = {first_code}")
         driver.execute_script("jupyterapp.commands.execute('notebook:run-cell')")
         click(".ml-chip", "Hi, my name is Max.")
         find(".ml-turn", "recorded reply")

@@ -37,13 +37,13 @@ def write(turns: Sequence[prompt.Turn], limit: int) -> Generator[str, None, None
     try:
         while True:
             report = _ask("more", job=job)
-            yield from report["pieces"]
+            if pieces := report["pieces"]:  # drawn at one go, since drawing takes a core from the model
+                yield from [""] * (len(pieces) - 1) + ["".join(pieces)]
             if report["done"]:
                 return
-            if listener() is not unheard:
-                listener()(report["news"])
-            elif report["milestone"] != said:  # a cell has no line to overwrite
-                announce(said := report["milestone"])
+            news = report["milestone" if listener() is unheard else "news"]  # a cell has no line to overwrite
+            if news and news != said:
+                announce(said := news)
     finally:
         with suppress(MemoryLabError):
             _ask("drop", job=job)

@@ -1,13 +1,13 @@
 // Runs the model, in a frame of its own: see isolate.js. It answers the questions that model.js passes on.
 
-import { Fault, missingBytes, weights } from "./weights.js";
+import { Fault, missingBytes, reachable, weights } from "./weights.js";
 import { Wllama } from "./wllama.js";
 
 const WINDOW = 3072; // the course's 2,048 tokens, and room for this model's longer spelling of them
-const REPORT_MS = 250;
+const REPORT_MS = 400;
 const TOO_LONG = "This request is too long for the model that runs in a browser. Send fewer messages.";
 const CANNOT_RUN = "This browser is too old to run the model. Update it, or use Chrome, Edge or Firefox.";
-const NO_MEMORY = "There was too little memory for the model, which needs about 1 GB. Close other tabs, and try again.";
+const NO_MEMORY = "The model could not run, most likely for want of memory: it needs about 1 GB. Close other tabs, and try again.";
 // The smallest program that uses WebAssembly's vector instructions.
 const SIMD = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 10, 1, 8, 0, 65, 0, 253, 15, 253, 98, 11];
 
@@ -20,8 +20,9 @@ let n_threads = Math.min(navigator.hardwareConcurrency, 4);
 const isCrowded = ({ predicted_per_token_ms: writing, prompt_per_token_ms: reading }) => writing > Math.max(600, 3 * reading);
 
 async function load(file) {
-  const model = new Wllama({ default: "./wllama.wasm" }, { suppressNativeLog: true });
+  const model = new Wllama({ default: "./wllama.wasm" }, { suppressNativeLog: true, cacheManager: {} }); // WebKit lacks what its cache needs
   model.setCompat({ worker: "./compat.js", wasm: "./compat.wasm" }, "firefox_safari"); // or it would ask a CDN
+  await reachable(model.getWorkerResources().wasmPath);
   // Stop and progress are heard between batches.
   await model.loadModel([file], { n_ctx: WINDOW, n_threads, n_batch: 32, n_parallel: 1, n_gpu_layers: 0, warmup: false });
   return model;
@@ -41,7 +42,7 @@ async function write(job, prompt, limit) {
   job.news = "Reading the request…";
   let [written, crowded] = [0, false];
   const onData = ({ choices: [{ text, finish_reason }], prompt_progress: read, timings }) => {
-    job.news = read ? `Reading the request: ${Math.floor((100 * read.processed) / read.total)}%` : "";
+    job.news = read?.processed < read?.total ? `Reading the request: ${Math.floor((100 * read.processed) / read.total)}%` : "";
     if (read) return;
     crowded = isCrowded(timings);
     // One piece for each token, though the first tokens of an emoji have no text.
@@ -95,6 +96,6 @@ window.addEventListener("message", async ({ data, origin, ports: [port] }) => {
     port.postMessage({ heard: true, ...(await actions[data.action](data)) });
   } catch (error) {
     console.error(error);
-    port.postMessage(error instanceof Fault ? { fault: error.message } : { fault: NO_MEMORY, broken: true });
+    port.postMessage({ fault: error instanceof Fault ? error.message : NO_MEMORY, broken: error.message !== TOO_LONG });
   }
 });

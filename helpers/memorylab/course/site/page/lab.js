@@ -47,9 +47,8 @@ async function prepareForReload(app) {
   const failed = new WeakSet();
   for (; ; await pause(1000)) {
     for (const { context, isVisible } of documents(app)) {
-      if (isVisible && context.path.endsWith(".ipynb")) {
-        window.history.replaceState(null, "", `?path=${encodeURIComponent(context.path)}`);
-      }
+      const search = `?path=${encodeURIComponent(context.path)}`;
+      if (isVisible && context.path.endsWith(".ipynb") && location.search !== search) window.history.replaceState(null, "", search);
       if (!context.model.dirty) failed.delete(context);
       else if (context.isReady && !failed.has(context)) await context.save().catch(() => failed.add(context));
     }

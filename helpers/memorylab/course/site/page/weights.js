@@ -19,6 +19,7 @@ async function stock() {
   return { cache, parts, lacking: parts.filter(({ url }) => !kept.includes(url)) };
 }
 
+export const reachable = (url) => fetch(url).then((got) => got.blob()).catch(failWith(LOST));
 export const missingBytes = async () => total((await stock()).lacking);
 
 export async function weights(signal, progress) {
