@@ -34,7 +34,11 @@ def added_to_a_call(name: str) -> None:
     for turn in range(500):  # in pairs, so that other work on the computer slows both alike
         messages = [message(number, SHAPES[name]) for number in range(2 * turn, 2 * turn + 100)]
         without, with_trace = (
-            timeit(partial(client.messages.create, model="m", max_tokens=9, messages=messages), number=1)
+            timeit(
+                partial(client.messages.create, model="m", max_tokens=9, messages=messages),
+                timer=process_time,
+                number=1,
+            )
             for client in (plain, watched)
         )
         differences.append(with_trace - without)

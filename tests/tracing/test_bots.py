@@ -63,6 +63,7 @@ def server(request):
 
 
 BROKEN = {
+    "blank question": ("message blanked", lambda h: [*h[:-1], user("")]),
     "doubles": ("history repeated", lambda h: h[:-1] + h),
     "saves each question twice": (
         "history repeated",
@@ -94,6 +95,7 @@ BROKEN = {
     "empties itself": ("history reset", lambda h: h[6:] or h),
 }
 NEED_REPLIES = {
+    "pastes it twice": ("history repeated", lambda h: pasted(h[:-1] + h)),
     "one exchange behind": ("history behind", lambda h: h[:-3] + h[-1:]),
     "only replies": ("question not appended", lambda h: h[1::2] + h[-1:]),
     "replies as the user's": ("wrong role", lambda h: replies(h, role="user")),
@@ -262,3 +264,18 @@ def test_usage_that_stays_flat_shows_a_server_that_cuts(window):
         trace.add({"messages": history}, {"content": "Noted.", "usage": usage})
         history.append(assistant("Noted."))
     assert [one.kind for one in trace.problems()] == (["prompt cut"] if window == 300 else [])
+
+
+@pytest.mark.parametrize("leaks", [True, False])
+def test_one_users_saved_fact_in_anothers_prompt(server, leaks):
+    server([system(SYSTEM), user(LINES[0])], user="ana")
+    server(
+        [system(f"{SYSTEM}\nKnown facts:\n- number: 88231"), user(LINES[1])], user="ben" if leaks else "ana"
+    )
+    assert server.kinds() == (["chats mixed"] if leaks else [])
+
+
+def test_a_title_at_the_end_needs_no_system_prompt(server):
+    history = server.chat(lambda h: [system(SYSTEM), *h]).calls[-1].request["messages"][1:-1]
+    server([*history, user("Give this chat a short title.")])
+    assert (server.trace.turns()[-1].side, server.kinds()) == (True, [])

@@ -191,3 +191,16 @@ def test_the_page_grows_in_line_with_the_chat_and_says_how_to_follow_a_word():
         sizes.append(len(page))
     assert sizes[2] - sizes[0] < 2.2 * (sizes[1] - sizes[0])
     assert "--fact WORD" in page
+
+
+@pytest.mark.parametrize("count", [float("nan"), float("inf"), "N/A", -1, None])
+def test_usage_that_is_no_count_is_unknown(count):
+    assert (
+        load({"request": BODY, "response": ANSWER | {"usage": {"prompt_tokens": count}}}).calls[0].usage
+        is None
+    )
+
+
+def test_lines_that_are_left_out_are_counted_and_a_loggers_fields_hold_no_history():
+    trace = load("Started", "{model: 1}", BODY | {"conversation": "7", "context": {"page": "home"}})
+    assert str(trace).startswith("Left out: 2 lines with no JSON, from line 1.\n\n")

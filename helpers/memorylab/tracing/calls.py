@@ -1,5 +1,6 @@
 """One call: what was sent, and what came of it."""
 
+import re
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ from memorylab.tracing.pieces import Piece
 from memorylab.tracing.pool import History, as_json
 
 Request = dict[str, Any]
+_COUNT = re.compile(r"\d{1,15}(\.\d*)?")  # also as text or as 12.0, but not NaN or -1
 CUT_SHORT = (
     *("max_tokens", "model_context_window_exceeded", "refusal", "schema_enforcement_failed"),
     *("length", "content_filter", "max_output_tokens", "MAX_TOKENS", "SAFETY"),  # OpenAI's and Gemini's
@@ -35,10 +37,10 @@ def usage_of(reported: Any) -> Usage | None:
         return None
 
     def count(*names: str) -> int:
-        return max(int(float(first_of(counts, *names) or 0)), 0)
+        return int(float(first_of(counts, *names) or 0))
 
     details = first_of(reported, "prompt_tokens_details", "input_tokens_details", "input_token_details")
-    counts = {**(details or {}), **reported}
+    counts = {name: n for name, n in {**(details or {}), **reported}.items() if _COUNT.fullmatch(str(n))}
     inputs = ("prompt_tokens", "input_tokens", "promptTokenCount", "inputTokens", "prompt_eval_count")
     if first_of(counts, *inputs) is None:
         return None

@@ -132,6 +132,8 @@ class Comparison:
         return None
 
     def _order(self) -> Found:
+        if self.sent[-1].is_question and not self.sent[-1].gist:
+            return "message blanked", "the new message is empty", True
         times, said = self.record.times, self.record.said
         present = Counter(piece.gist for piece in self.resent)
         once = [said[gist] for gist in present if gist in said and times[gist] == present[gist] == 1]
@@ -160,6 +162,10 @@ class Comparison:
         twice = last.is_question and [piece.key for piece in self.sent[-2:-1]] == [last.key]
         if twice and (self.reply not in self.missing or self.sent[-2] in self.extra):
             return "question sent twice", quoted(last.text)
+        for earlier in self.turn.quotes[-2:]:
+            reply = earlier.call.answer
+            if reply and reply.words and last.words.count(reply.words) > self.record.times[reply.gist] > 0:
+                return "history repeated", f"the reply to call {earlier.number} is pasted in more than once"
         extra, times = {piece.gist for piece in self.extra if not piece.tool_results}, self.record.times
         if self.parent and not self.reply:  # it may have said what it said before
             times = Counter({gist: times[gist] for gist in extra}) + Counter(
@@ -218,6 +224,9 @@ class Comparison:
     def _gap(self) -> Found:
         """Messages are missing. Where they stood, and what took their place, tells which policy that is."""
         asked = self.parent.question if self.parent else None
+        if not self.parent and self.turn.quotes:
+            current = any(one.side or one is self.turn.previous for one in self.turn.quotes)
+            return ("pasted" if current else "went back"), ""
         if asked and asked.is_question and asked in self.missing and self.parent:
             replies = [piece.role for piece in self.sent[-3:-1]] == ["assistant"] * 2
             if replies and self.sent[-3].gist in self.record.said and not self.sent[-3].tool_calls:
@@ -226,7 +235,8 @@ class Comparison:
         strangers = [piece for piece in self.extra if piece.gist not in self.record.times]
         if not gone:
             return None
-        if any(one.side for one in self.turn.quotes) or (self.sent[0] in strangers and len(gone) > 1):
+        shorter = len(self.sent) <= len(self.before) + 1 and len(gone) > 1
+        if any(one.side for one in self.turn.quotes) or (self.sent[0] in strangers and shorter):
             return "summary", ""
         if all(piece.tool_calls or piece.tool_results for piece in gone):
             return "tools dropped", ""

@@ -23,6 +23,9 @@ _NEAR = 24  # how many earlier calls are tried, of those that said the same or t
 _ABOUT_A_CHAT = re.compile(
     "conversation|chat|dialog|transcript|summar|sum |title|extract|fact", re.IGNORECASE
 )
+_ASKS_ABOUT_IT = re.compile(
+    r"(title|summar).*\b(chat|conversation|above)|(chat|conversation).{,30}title", re.I
+)
 _GREETING = re.compile(r"\W*(hi|hello|hey|good (morning|afternoon|evening))\b", re.IGNORECASE)
 
 
@@ -161,7 +164,8 @@ def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
                 job = turn.job
             elif turn.job != job:
                 reviews = turn.contents.role == "assistant" and _ABOUT_A_CHAT.search(turn.job) is not None
-                turn.side = last_of[job] > turn.number or turn.job in side_jobs or reviews
+                asks_for_one = bool(turn.question and _ASKS_ABOUT_IT.search(turn.question.words))
+                turn.side = last_of[job] > turn.number or turn.job in side_jobs or reviews or asks_for_one
                 side_jobs.update([turn.job] if turn.side else [])
         for alike in grouped(thread, lambda turn: turn.question and turn.question.gist):
             # The same thing is asked about the chat as it grows.

@@ -12,6 +12,13 @@ _NAMES = {
     "system": ("system", "instructions", "systemInstruction", "system_instruction"),
     "tools": ("tools", "functions", "toolConfig"),
 }
+# For each name of the messages, the fields by which that API refers to what its server holds.
+_HELD_BY = {
+    "messages": ("thread",),
+    "input": ("previous_response_id", "conversation", "prompt"),
+    "contents": ("cachedContent",),
+    "prompt": ("context",),
+}
 _LANGCHAIN_ROLES = ("human", "ai", "system", "tool")
 
 
@@ -23,6 +30,10 @@ def names_in(request: Mapping[str, Any]) -> dict[str, str]:
         for name in reversed(names)
         if request.get(name) is not None
     }
+
+
+def uses_held_history(request: Mapping[str, Any]) -> bool:
+    return any(map(request.get, _HELD_BY[names_in(request)["messages"]]))
 
 
 def first_of(fields: Mapping[str, Any], *names: str) -> Any:

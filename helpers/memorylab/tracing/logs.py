@@ -17,7 +17,8 @@ from memorylab.tracing.wording import counted
 
 TOO_DEEP = "this JSON is nested too deeply to be a request. Remove the line."
 LARGEST = 1_000_000_000  # bytes: a log is read whole
-_VALUE = re.compile(r"""\{(?=\s*(?:["'}]|\Z))|\[(?=\s*[\[{])|(?P<words>^[^{\n]*\w[^{\n]*$)""", re.MULTILINE)
+_OBJECT = r"""\{\s*(?:["'}]|\Z)"""
+_VALUE = re.compile(rf"{_OBJECT}|\[\s*[\[{{]|(?P<words>^(?!.*{_OBJECT})[^\w\n]*\w.*)", re.MULTILINE)
 _INSTEAD = "Wrap your client with trace.watch, or log each request body as a line of JSON."
 _OTHER_FILES = {  # by the fields that give each away
     "resourceSpans resource_spans resourceLogs spanId attributes": f"an OpenTelemetry export. {_INSTEAD}",
@@ -64,7 +65,7 @@ class Log:
         while found := _VALUE.search(text, end):
             start = found.start()
             line, counted = line + text.count("\n", counted, start), start
-            if found["words"] and not re.match(r"\s*\[\s*\{", text[start : found.end() + 99]):
+            if found["words"]:
                 self._skipped.append(line)
                 end = found.end()
                 continue

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memorylab.tracing import prefixes
+from memorylab.tracing import surroundings
 from memorylab.tracing.comparison import Difference, compared
 from memorylab.tracing.conversations import grouped, remembers
 from memorylab.tracing.turns import Turn
@@ -94,10 +94,10 @@ POLICIES = {
     "pasted": "Earlier words travel inside other text, at {calls}. Their order and gaps are not checked.",
     "prompt changed": "The system prompt or its notes change, at {calls}.",
     "asked again": "A question is asked again in place of its first answer, at {calls}.",
-    "edited": "An earlier message is resent in other words, at {calls}.",
 }
 # What a policy may do, but a mistake does too.
 DOUBTS = {
+    "edited": "Check {calls}: an earlier message of the user's is resent in other words.",
     "reply changed": "Check {calls}: a reply is not resent as it was given. First, {what}.",
     "went back": "Check {calls}: the last exchange is left out. Unless the user edited it, it was not saved.",
     "alone": "Check {calls}: no earlier message is sent. Unless that is meant, the history was lost.",
@@ -129,7 +129,7 @@ class Findings:
     def __init__(self, turns: list[Turn]) -> None:
         chats = grouped(turns, lambda turn: turn.conversation)
         self.differences = [
-            *prefixes.mixed_chats(turns),
+            *surroundings.mixed_chats(turns),
             *(one for chat in chats for one in _differences(chat)),
         ]
         self.problems: list[Problem] = []
@@ -167,12 +167,11 @@ class Findings:
 
 
 def _differences(chat: list[Turn]) -> Iterator[Difference]:
-    yield from prefixes.cut_prompts(chat)
+    yield from surroundings.cut_prompts(chat)
     if chat[0].side:
         yield from (one for one in compared(chat) if "tool " in one.name)
         return
-    yield from (*compared(chat), *prefixes.instructions(chat), *prefixes.changing_prefix(chat))
-    yield from (Difference(turn, "pasted") for turn in chat if turn.quotes and not turn.follows)
+    yield from (*compared(chat), *surroundings.instructions(chat), *surroundings.changing_prefix(chat))
     if chat[0].call.is_named and _forgets(chat):
         yield from (Difference(turn, "no history") for turn in chat[1:] if not turn.call.new_chat)
 

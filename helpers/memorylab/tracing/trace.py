@@ -15,7 +15,7 @@ from memorylab.base.text import mentions
 from memorylab.tracing import saved
 from memorylab.tracing.calls import Call
 from memorylab.tracing.conversations import turns_of
-from memorylab.tracing.formats import first_of, names_in
+from memorylab.tracing.formats import names_in, uses_held_history
 from memorylab.tracing.logs import Log
 from memorylab.tracing.pieces import Piece, strings_in
 from memorylab.tracing.pool import Pool, as_json
@@ -26,7 +26,6 @@ from memorylab.tracing.turns import Turn
 from memorylab.tracing.wording import counted, listed, quoted
 
 Client = TypeVar("Client")
-_ON_SERVER = ("previous_response_id", "conversation", "thread", "cachedContent", "context", "prompt")
 _saving = threading.Lock()  # or a slow thread could put its older calls over newer ones
 
 
@@ -84,7 +83,7 @@ class Trace:
                 new_chat, self._announcement = new_chat or len(sent) == 1, announcement
             call = Call(len(self.calls) + 1, fields, names, self._by_id, new_chat=new_chat, held=len(held))
             call.chat = call.user if chat is None else str(chat)
-            call.on_server = earlier.on_server if earlier else bool(first_of(fields, *_ON_SERVER))
+            call.on_server = earlier.on_server if earlier else uses_held_history(request)
             if reply is not None:
                 call.finish(reply)
             if error := error or call.error:

@@ -14,6 +14,10 @@ from memorylab.tracing.wording import quoted
 SMALLEST_CACHED = 1024  # tokens
 _TITLED_LIST = re.compile(r"(?:\A|\n\n)[^\n]+(?:\n- [^\n]*)+")  # what `with_note` writes
 _NUMBER = re.compile(r"[\da-f-]*\d[\da-f-]*")  # or a random id
+_PERSONAL = re.compile(
+    r"\d{5,}|[\w.+-]{1,64}@[\w.-]*\w|(?:(?<=name is )|(?<=I am )|(?<=I'm )|(?<=live in ))[A-Z]\w+"
+)
+_WORD = re.compile(r"[\w.+-]{1,64}@[\w.-]*\w|\w+")
 _CLOCK = re.compile(r"\d:\d\d|\d{9}|[\da-f]{8}-")
 
 
@@ -78,7 +82,9 @@ def _prefix_change(old: Turn, new: Turn) -> Difference | None:
         start = len(commonprefix([before, after]))
         line = before.rfind("\n", 0, start) + 1
         was, now = (text[line:].partition("\n")[0] for text in (before, after))
-        ticks = _NUMBER.sub("0", was) == _NUMBER.sub("0", now) and not new.quotes
+        ticks = (
+            _NUMBER.sub("0", was) == _NUMBER.sub("0", now) and not new.quotes and "summar" not in was.lower()
+        )
         ticks &= not was.startswith("- ") or bool(_CLOCK.search(was))
         marked = any(piece.marks_cache for piece in new.call.opening)
         if ticks or sorted(before.split()) == sorted(after.split()) or (marked and not was.startswith("- ")):
@@ -108,18 +114,26 @@ def _cached_instructions(turn: Turn, caches_history: bool) -> str:
 def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
     """Only labels can show this: without them, two people in one list look like one person."""
     newest: dict[str, Turn] = {}  # by the gist of its question
+    told: dict[str, Turn] = {}  # names and numbers, by who first gave them
+    prompted: set[str] = set()
     own: dict[str | None, set[str]] = {}
     for turn in (one for one in turns if one.call.chat is not None):
         chat, talk = turn.call.chat, turn.ends
-        said = own.setdefault(chat, set())
+        has_spoken, said = chat in own, own.setdefault(chat, set())
         others = [
             one for one in turn.quotes if one.call.chat not in (None, chat) and _is_news(one, turn, said)
         ]
+        asked = turn.question.words if turn.question and turn.question.is_question else ""
+        words = set(_WORD.findall(_whole(turn)))
+        said.update(f" {word}" for word in _WORD.findall(asked))  # no gist has a space
+        others += [told[word] for word in sorted(words & told.keys()) if f" {word}" not in said]
+        prompted |= words
+        told |= {word: turn for word in _PERSONAL.findall(asked) if word not in prompted}
         for piece, after in pairwise(talk):
             if (other := newest.get(piece.gist)) and piece.gist not in said:
                 # Anyone may have said "Hi" before the trace began.
                 answer, telling = other.call.answer, len(piece.text) >= SHORTEST_QUOTE or len(after.text) > 40
-                if said or (telling and (after.is_question or (answer and answer.gist == after.gist))):
+                if has_spoken or (telling and (after.is_question or (answer and answer.gist == after.gist))):
                     others.append(other)
         if others and not turn.side:
             other = others[-1]
