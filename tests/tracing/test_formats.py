@@ -204,3 +204,27 @@ def test_usage_that_is_no_count_is_unknown(count):
 def test_lines_that_are_left_out_are_counted_and_a_loggers_fields_hold_no_history():
     trace = load("Started", "{model: 1}", BODY | {"conversation": "7", "context": {"page": "home"}})
     assert str(trace).startswith("Left out: 2 lines with no JSON, from line 1.\n\n")
+
+
+def test_a_streamed_tool_call_is_put_together():
+    parts = [
+        CALL | {"function": {"name": "find", "arguments": '{"id": 88'}},
+        {"function": {"arguments": "231}"}},
+    ]
+    chunks = [{"choices": [{"delta": {"tool_calls": [part | {"index": 0}]}}]} for part in parts]
+    (call,) = load({"request": BODY, "response": chunks}).calls
+    assert call.reply_blocks == [{"type": "tool_use", "id": "c1", "name": "find", "input": {"id": 88231}}]
+
+
+@pytest.mark.parametrize("on_server", [True, False])
+def test_a_round_of_tools_in_responses_items_is_healthy(on_server):
+    thought = {"type": "reasoning", "id": "r1", "summary": []}
+    calls = [{"type": "function_call", "call_id": name, "name": "find", "arguments": "{}"} for name in "ab"]
+    results = [{"type": "function_call_output", "call_id": name, "output": "Ana"} for name in "ab"]
+    first = {"request": {"input": PLAIN[:1]}, "response": {"id": "resp_1", "output": [thought, *calls]}}
+    resent = {"input": [PLAIN[0], thought, *calls, *results]}
+    trace = load(first, {"previous_response_id": "resp_1", "input": results} if on_server else resent)
+    assert (str(trace).partition("\n\n")[0], trace.follow("88231").sent) == (
+        "No problems found.",
+        [True, True],
+    )
