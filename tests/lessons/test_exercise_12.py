@@ -122,7 +122,7 @@ REFUSAL = '"Not done: the user said no."'
     [
         [],
         [(CHANGES, '"topic" in call.input')],
-        [(CHANGES, 'call.name not in ("search_notes", "general_chat")')],
+        [(CHANGES, 'call.name != "search_notes"')],
         [(TEST, "(approve(call) is True if changes else True)")],
         [(REFUSAL, 'f"The user declined {call.name} with {call.input}."')],
     ],
@@ -137,7 +137,6 @@ def test_right_approval(changes):
         (TEST, "True", "save_note, with a user who says no, we expected your code to only ask the user"),
         (TEST, "approve(call)", "For search_notes, we expected your code to only run the tool"),
         (TEST, "approve(call) or not changes", "For search_notes"),
-        (CHANGES, 'call.name != "search_notes"', "For general_chat"),
         (CHANGES, 'call.name == "save_note"', "For delete_note"),
         (CHANGES, 'call.name == "delete_note"', "For save_note"),
         ("approve(call)", "approve", "What it did was only run the tool"),

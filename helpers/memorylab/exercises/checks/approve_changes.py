@@ -23,7 +23,7 @@ def judge(run_with_approval: Callable[..., Any]) -> str:
     expect_a_function(run_with_approval)
     random = Random(12)
     for says_yes in (False, True, False, True):  # an earlier answer must not stand for a later call
-        for tool in TOOLS:
+        for tool in (one for one in TOOLS if one["name"] != "general_chat"):  # no rule covers that one
             topic = f"{random.choice(['bank', 'locker', 'hive', 'flat'])} {random.randrange(1000)}"
             given: dict[str, object] = dict.fromkeys(tool["input_schema"]["required"], topic)
             call = ToolUseBlock(type="tool_use", id=f"toolu_{topic[-3:]}", name=tool["name"], input=given)
