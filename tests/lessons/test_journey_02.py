@@ -40,9 +40,11 @@ def test_a_forgery_lasts_and_the_loop_can_be_talked_to(tmp_path):
         notebook.edit("talk", ("# Your loop goes here.", loop), ("# talk()", "talk()"))
         notebook.page.evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
         for turn, text in enumerate(["Hi, my name is Max.", "What is my name?", ""]):
-            expect(talk).to_contain_text(re.compile(f"(.*Bot:){{{turn}}}", re.DOTALL))
-            talk.locator(".jp-Stdin-input").fill(text)
-            talk.locator(".jp-Stdin-input").press("Enter")
+            expect(talk).to_contain_text(re.compile(f"(.*Bot:){{{turn}}}.*You:", re.DOTALL))
+            box = talk.locator(".jp-Stdin-input")
+            expect(box).to_have_count(1)  # the last one lingers for a moment
+            box.fill(text)
+            box.press("Enter")
         expect(talk).to_contain_text("'role': 'assistant', 'content': 'Your name is Max")
         notebook.run("talk", ("\ntalk()", "\n# talk()"))
 
