@@ -6,8 +6,9 @@ from functools import cache
 import pytest
 
 from lesson_measures import main_line, minutes, names, names_in
+from memorylab.course.lessons import lessons
 
-PART_ONE = range(6)
+PART_ONE, COURSE = range(6), range(len(lessons()))
 names_of = cache(names)
 
 
@@ -26,9 +27,10 @@ def test_part_one_takes_about_two_hours():
     assert sum(map(stated, PART_ONE)) == pytest.approx(120, abs=5)
 
 
-def test_part_one_uses_at_most_twelve_of_our_names():
-    used = set().union(*map(names_of, PART_ONE))
-    assert len(used) <= 12, sorted(used)
+@pytest.mark.parametrize(("numbers", "most"), [(PART_ONE, 12), (COURSE, 30)])
+def test_the_main_line_uses_few_of_our_names(numbers, most):
+    used = set().union(*map(names_of, numbers))
+    assert len(used) <= most, sorted(used)
 
 
 def test_methods_and_attributes_are_counted_and_pythons_own_are_not():

@@ -7,9 +7,7 @@ from typing import Any, TypeVar
 from memorylab.base.content import Message, plain_text
 from memorylab.base.errors import MemoryLabError
 from memorylab.base.style import shortened
-from memorylab.course.counting import count
 from memorylab.local.validation import InvalidRequest, validate
-from memorylab.memory.exchanges import Count
 from memorylab.models.advice import explain
 
 T = TypeVar("T")
@@ -52,17 +50,6 @@ def refusal(request: dict[str, Any]) -> str:
     except InvalidRequest as error:
         return re.sub(r"^messages\.(\d+)[.\w]*", lambda place: f"Message {int(place[1]) + 1}", str(error))
     return ""
-
-
-def limited_count(most: int, hint: str) -> Count:
-    """A `count` that breaks an endless loop."""
-    allowed = iter(range(1, most + 1))
-
-    def limited(messages: list[Message]) -> int:
-        expect(next(allowed, None), hint)
-        return count(messages)
-
-    return limited
 
 
 def numbered(messages: list[Message], history: list[Message]) -> str:
