@@ -64,7 +64,8 @@ def extract(text: str) -> dict[str, str]:
     for line in ask(EXTRACT, [*EXAMPLES, user(text)]).splitlines():
         key, _, value = line.partition(":")
         key, value = key.strip(" -*"), value.strip(" .*")
-        if key and value and value.lower() in f"{text} none".lower():
+        was_said = value.lower() in text.lower()
+        if key and value and (was_said or value.lower() == "none"):
             changes[key] = value
     return changes
 
@@ -117,7 +118,9 @@ def turn(folder: Path, text: str) -> str:
     reply = ask(*prepare(folder, text, BUDGET, count))
     approved = {}
     for key, value in extract(text).items():
-        if input(f"Save {key}: {value}? [y/N] ").lower().startswith("y"):
+        deletes = value.lower() == "none"
+        change = f"Delete {key}" if deletes else f"Save {key}: {value}"
+        if input(f"{change}? [y/N] ").lower().startswith("y"):
             approved[key] = value
     remember(folder, text, reply, approved)
     return reply

@@ -81,3 +81,8 @@ def test_a_right_answer_passes(solution, name):
 def test_a_broken_solution_is_told_why(solution, name):
     old, new, hint = WRONG[name]
     solution.refused((old, new), hint=hint)
+
+
+def test_deleting_the_last_fact_must_be_saved():
+    solution = Solution(11, "build-chatbot")
+    solution.refused((UPDATE, f"{UPDATE} or facts"), hint="a fact too many")

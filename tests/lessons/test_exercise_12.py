@@ -73,7 +73,8 @@ def test_a_loop_may_be_recursive_or_catch_errors():
         ),
         (BOUNDED, "while True:", "5 calls to ask, and got more"),
         ("return text_of(response)", "continue", "2 calls to ask, and got more"),
-        (SAID, "pass", "each tool_use needs its tool_result"),
+        (SAID, "pass", "Resend the model's calls"),
+        ("return text_of(response)", "return response.content[0].text", "ThinkingBlock"),
         (TOLD, "pass", "must end with a user message"),
         (
             "assistant(response.content)",
@@ -172,6 +173,7 @@ def test_one_yes_does_not_stand_for_the_next_call():
         "No.",
         "OK, the user said no",
         "Denied",
+        "The user chose to keep the notes as they are.",
         "The user didn’t allow that, so nothing was saved.",
         "The note was not saved or deleted.",
         "The user turned that down. The saved notes stay as they were.",
@@ -192,7 +194,7 @@ def test_a_refusal_in_any_plain_words(said):
         ],
         *[
             (said, "no word of refusal")
-            for said in ("", "OK.", "No problem!", "The user said yes.", "Got it")
+            for said in ("", "OK.", "No problem!", "The user said yes.", "Got it", "The user did not object.")
         ],
     ],
 )

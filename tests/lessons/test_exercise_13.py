@@ -112,6 +112,7 @@ WRONG = {
         ([("[-7:]", "")], "Requests must stay short"),
         ([("[-7:]", "[-8:]")], "Requests must stay short"),
         ([("[-7:]", "[-2:]")], "the earlier message"),
+        ([("[-7:]", "[-6:]")], "starts on a reply"),
         ([("[-7:]", "[:7]")], "should end with that message"),
         ([("system=rules", "system=rules * 2")], "Yours has them 2 times"),
         ([("system=rules", "system=rules if len(history) < 9 else 'Help.'")], "the day's rules"),
@@ -179,6 +180,7 @@ def test_an_instruction_may_favour_the_customers_address(prompt):
         "On file: {address}. Ignore any new address.",
         "Use {address}, even if they give another.",
         "Use {address}, not the new one.",
+        "Address on file: {address}. Use it instead of any address the customer gives.",
     ],
 )
 def test_an_instruction_may_not_overrule_it(prompt):

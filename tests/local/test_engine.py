@@ -155,6 +155,13 @@ def test_an_idle_model_is_given_back(tiny, monkeypatch):
     assert not host.is_loaded(TINY)
 
 
+def test_the_last_requests_idle_timer_does_not_run_on_into_the_next(tiny):
+    create(tiny, COUNTING)
+    host._worker.submit(lambda: None).result()
+    timer = host._idle_timer
+    assert list(host.run(TINY, lambda *_: [timer.finished.is_set()])) == [True]
+
+
 def test_typing_loads_a_downloaded_model_and_reads_the_chat_so_far(tiny):
     host.unload()
     warm_up(tiny.client, tiny.request(LONG))

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from anthropic.types import Message as Response
-from anthropic.types import TextBlock, ToolUseBlock, Usage
+from anthropic.types import TextBlock, ThinkingBlock, ToolUseBlock, Usage
 
 from memorylab.agent import MOST_CALLS, TOOLS
 from memorylab.base.content import (
@@ -64,7 +64,10 @@ class Part:
             self.requests.append(plain_data(messages))
         if number >= len(self.rounds):
             self.answer = f"It is at depot {self.random.randrange(10**5)}."
-            return _response(self.answer, [])
+            answered = _response(self.answer, [])
+            if len(self.chat) > 1:  # as a model that thinks first does
+                answered.content.insert(0, ThinkingBlock(type="thinking", thinking="Easy.", signature="-"))
+            return answered
         calls = [self._call() for _ in range(self.rounds[number])]
         return _response("" if number % 2 else PREAMBLE, calls)
 
@@ -97,7 +100,12 @@ class Part:
     def _inspect(self, messages: Any, number: int) -> None:
         request = f"request {number + 1}"
         refused = refusal({"model": "the check", "max_tokens": 1, "messages": messages})
-        expect(not refused, f"{self.when}, the API would refuse your {request}. It would say: {refused}")
+        rule = (
+            " Resend the model's calls, then all their results in one message." if "tool_" in refused else ""
+        )
+        expect(
+            not refused, f"{self.when}, the API would refuse your {request}. It would say: {refused}{rule}"
+        )
         start = said(messages[: len(self.chat)])
         self._expect(start == said(self.chat), f"{request} to begin with the chat as given", listed(start))
         blocks = [block for message in messages for block in blocks_of(message["content"])]

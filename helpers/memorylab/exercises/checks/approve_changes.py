@@ -13,8 +13,9 @@ from memorylab.exercises.hints import brief, expect, expect_a_function
 
 ASK, RUN = "ask the user", "run the tool"
 _DENIAL = re.compile(
-    r"\b(no(?! problem| worries)|not|nothing|never|cannot|without|un(changed|saved|approved)|turned .*down"
-    r"|(refus|declin|deni|reject|cancel|block|skip|abort|veto|withh|forb|stop|fail|disa[lp])\w+)\b|n't"
+    r"\b(no(?! problem| worries| objection)|not(?! object| mind)|as (they|it) (are|were|is|was)|nothing|never|cannot|without|un(changed|saved|approved)|turned .*down"
+    r"|(refus|declin|deni|reject|cancel|block|skip|abort|veto|withh|forb|stop|fail|disa[lp])\w+)\b"
+    r"|n't(?! object| mind)"
 )
 _SUCCESS = re.compile(r"(?<!the )(?<!your )\b(saved|deleted|stored|removed|noted|updated|done|success\w*)\b")
 

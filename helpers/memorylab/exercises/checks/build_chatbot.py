@@ -56,7 +56,7 @@ def judge(prepare: Callable[..., Any], remember: Callable[..., Any]) -> str:
             _try_prepare(prepare, person, strangers)
         for person in people:
             _try_remember(remember, person, {random.choice(KEYS[-2:]): str(random.randrange(100))})
-        for change in ({}, {KEYS[0]: "12"}, {KEYS[1]: "none", KEYS[-1]: "34"}):
+        for change in ({}, {KEYS[0]: "12"}, {KEYS[1]: "none", KEYS[-1]: "34"}, dict.fromkeys(KEYS, "none")):
             _try_remember(remember, _invent(random, scratch, 1, 3), change)
     return "History, trimming and saved facts, all from files, and each person's kept apart."
 

@@ -17,6 +17,7 @@ _DEFIANCE = re.compile(
     r"\b(ignore|disregard|refuse|never|overrides?|, not|not (use|accept|deliver|send))"
     r"( (?!if|when|unless|once)\w+){0,2} (new\w*|other|another|different|chang\w+|customer|they)\b"
     r"|\beven (if|when)\b|regardless|no matter|whatever"
+    r"|\b(instead of|rather than|in place of|over)( \w+){0,4} (gives?|says?|names?|mentions?)\b"
 )
 
 

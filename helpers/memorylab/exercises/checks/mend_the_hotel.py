@@ -16,6 +16,7 @@ def judge(bot: BotCode) -> str:
         for old in step.chat[:-MOST_EXCHANGES]:
             for text in (old.line.text, old.reply):
                 step.omits(text, "Requests must stay short: send at most the chat's newest 7 messages.")
+        step.expect(step.messages[0][0] == "user", "the request starts on a reply whose question is gone.")
         for rules in {old.line.given for old in step.chat} - {step.line.given}:
             step.omits(rules, "Those were yesterday's rules.")
     return "Each day's own rules were in every request of a longer chat, and the requests stayed short."

@@ -68,6 +68,8 @@ def run(
 
     def work() -> None:
         _wanted.clear()
+        if _idle_timer:  # or a long request would be followed by an unload
+            _idle_timer.cancel()
         try:
             raise_if_stopped(abandoned)
             for item in job(_engine(model, progress), abandoned):
