@@ -17,7 +17,7 @@ def stated(number):
     return int(re.fullmatch(r"\*About (\d+) minutes, without Deeper\.\*", last)[1])
 
 
-@pytest.mark.parametrize("number", PART_ONE)
+@pytest.mark.parametrize("number", COURSE)
 def test_a_lesson_states_its_time_to_the_nearest_five_minutes(number):
     assert stated(number) == 5 * round(minutes(number) / 5), minutes(number)
     assert stated(number) <= (45 if number in (11, 13) else 35)
