@@ -38,7 +38,7 @@ def test_any_loop_that_resends_both_sides_passes(solution, changes):
         (KEEP, "", "Only one side"),
         ("assistant(reply)", "user(reply)", "Look at the roles"),
         ("assistant(reply)", "assistant('OK')", "each line so far and each reply"),
-        ("assistant(reply)", "reply", "A message should look like"),
+        ("assistant(reply)", "reply", "Message 2 should look like"),
         ("assistant(reply)", "{'role': 'bot', 'content': reply}", "the assistant's by turns"),
         (ASK, "reply = say(messages, line)", "add each message once"),
         ("ask(messages)", "ask(messages[-3:])", "5 messages in call 3"),

@@ -157,7 +157,7 @@ def test_a_message_that_cannot_be_sent_opens_and_is_named_in_a_request(message):
     Path("chat.json").write_text(json.dumps({"version": 1, "messages": [user("Hi"), message]}))
     history = memory.load_transcript("chat.json")
     assert history == [user("Hi"), message]
-    with pytest.raises(ValueError, match="Message 1"):
+    with pytest.raises(ValueError, match="Message 2"):
         memory.as_request(history)
 
 

@@ -91,7 +91,7 @@ def test_lesson_4s_cut_line_window_and_exercise(browser, host):
         expect(visit.output("overflow")).to_contain_text("400 prompt is too long")
         expect(visit.choose("who-survives", "6 and 7")).to_contain_text("Not this time")
         expect(visit.run("check", ("None", "history[-1:]"))).to_contain_text("More would have fitted")
-        right = "history if count(history) <= budget else trim(history[2:], budget, count)"
+        right = "history if not history[1:] or count(history) <= budget else trim(history[2:], budget, count)"
         expect(visit.run("check", ("history[-1:]", right))).to_contain_text("Correct")
         visit.look("lesson-4")
         assert not visit.other_hosts

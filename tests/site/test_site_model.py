@@ -152,6 +152,22 @@ def test_a_model_that_cannot_start_gets_a_sentence_and_another_try(visit):
     assert visit.printed('print(create("Hello there.", max_tokens=2).model)') == "SmolLM2-360M-Instruct"
 
 
+def test_lesson_2s_own_loop_talks_to_the_model(visit):
+    visit.swap_in(lesson(2).name).run_all()
+    chat = visit.try_code(
+        'while text := input("You: "):\n    print("Bot:", say([], text).origin)', wait=False
+    )
+    for line, origin in [
+        ("Hi, my name is Max.", "SmolLM3-3B, recorded"),
+        ("I am Ingrid.", "360M-Instruct, live"),
+    ]:
+        chat.get_by_role("textbox").fill(line)
+        chat.get_by_role("textbox").press("Enter")
+        expect(chat).to_contain_text(origin)
+    chat.get_by_role("textbox").press("Enter")
+    visit.wait_for_python()
+
+
 def test_the_agents_lab_says_that_this_model_has_no_tools(visit):
     visit.swap_in(lesson(12).name).run_all()
     lab = visit.try_code('AgentLab(bot, "own-words")')

@@ -39,8 +39,7 @@ def attempted(answer: Callable[..., Any], arguments: tuple[Any, ...], hint: str)
     try:
         return answer(*arguments)
     except Exception as error:
-        # `Bot` numbers messages from 0, which would point a learner at the wrong one.
-        raise Hint(f"{hint} {re.sub(r'^Message [0-9]+', 'A message', explain(error))}") from None
+        raise Hint(f"{hint} {explain(error)}") from None
 
 
 def refusal(request: dict[str, Any]) -> str:

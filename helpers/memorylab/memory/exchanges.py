@@ -43,7 +43,7 @@ def check_shapes(messages: Sequence[Message]) -> None:
         raise BadInput(
             f"Expected a list of messages, not {type(messages).__name__}. Put [ ] around a single one."
         )
-    for index, message in enumerate(messages):
+    for index, message in enumerate(messages, 1):
         if type(message) is dict and "role" in message and "content" in message:
             continue
         if not (hasattr(message, "model_dump") or isinstance(message, Mapping) and "role" in message):
@@ -54,7 +54,7 @@ def check_shapes(messages: Sequence[Message]) -> None:
 
 def check_messages(messages: Sequence[Message]) -> None:
     check_shapes(messages)
-    for index, message in enumerate(messages):
+    for index, message in enumerate(messages, 1):
         if type(message) is dict and message["role"] in ROLES and type(message.get("content")) is str:
             continue  # nearly every message, and far quicker than reading it
         if role_of(dict(message)) not in ROLES:

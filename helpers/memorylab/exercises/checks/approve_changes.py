@@ -13,7 +13,8 @@ from memorylab.exercises.hints import brief, expect, expect_a_function
 
 ASK, RUN = "ask the user", "run the tool"
 _DENIAL = re.compile(
-    r"\b(no(?! problem| worries| objection)|not(?! object| mind)|as (they|it) (are|were|is|was)|nothing|never|cannot|without|un(changed|saved|approved)|turned .*down"
+    r"\b(no(?! problem| worries| objection)|not(?! object| mind)|as (they|it) (are|were|is|was)"
+    r"|nothing|never|cannot|without|un(changed|saved|approved)|turned .*down"
     r"|(refus|declin|deni|reject|cancel|block|skip|abort|veto|withh|forb|stop|fail|disa[lp])\w+)\b"
     r"|n't(?! object| mind)"
 )
