@@ -35,6 +35,15 @@ def exchanges(history):
     return [history[at : at + 2] for at in range(0, len(history) - 1, 2)]
 
 
+def piled(history, side):
+    return [
+        one | {"content": " ".join(m["content"] for m in history[side : at + 1 : 2])}
+        if at % 2 == side
+        else one
+        for at, one in enumerate(history)
+    ]
+
+
 class Server:
     def __init__(self, logs_replies=True):
         self.trace, self.logs_replies = Trace(), logs_replies
@@ -92,9 +101,24 @@ BROKEN = {
     "drops bullets": ("instructions vanished", lambda h: [system(BULLETS), *h][-6:]),
     "prompt on the first call": ("instructions vanished", lambda h: [system(BULLETS)] * (len(h) == 1) + h),
     "clock in a bullet": ("cache defeated", lambda h: [system(f"{BULLETS}\n- It is 10:{len(h):02}"), *h]),
+    "sorted as strings": ("history reordered", lambda h: [h[at] for at in sorted(range(len(h)), key=str)]),
+    "every other exchange": ("history behind", lambda h: sum(exchanges(h)[::2], []) + h[-1:]),
+    "only the last reply": ("message missing", lambda h: h[:-2:2] + h[-2:]),
+    "a narrow column": (
+        "message blanked",
+        lambda h: [m for q, a in exchanges(h) for m in (user(q["content"][:14]), a)] + h[-1:],
+    ),
+    "never clears its buffer": ("history repeated", lambda h: piled(h, 1)),
+    "never clears its input": ("history repeated", lambda h: piled(h, 0)),
+    "saves the stream": ("message blanked", lambda h: replies(h, content="<openai.Stream object at 0x7f>")),
     "empties itself": ("history reset", lambda h: h[6:] or h),
 }
 NEED_REPLIES = {
+    "reuses one dict": ("message overwritten", lambda h: [m if m["role"] != "user" else h[-1] for m in h]),
+    "loses the last chunk": (
+        "message blanked",
+        lambda h: [m for q, a in exchanges(h) for m in (q, assistant(a["content"][:-6]))] + h[-1:],
+    ),
     "pastes it twice": ("history repeated", lambda h: pasted(h[:-1] + h)),
     "one exchange behind": ("history behind", lambda h: h[:-3] + h[-1:]),
     "only replies": ("question not appended", lambda h: h[1::2] + h[-1:]),
@@ -108,6 +132,23 @@ NEED_REPLIES = {
     ),
     "first chunk only": ("message blanked", lambda h: replies(h, content="I have")),
     "the question before": ("history behind", lambda h: h[:-2] or h),
+}
+OTHER = [user("Where is my parcel?"), assistant("It is at the depot in Leeds.")]
+DOUBTFUL = {
+    "another worker": lambda h: h[-1:] if len(h) == 7 else h[:6] + h[8:] if len(h) > 7 else h,
+    "two workers": lambda h: sum(exchanges(h)[len(h) // 2 % 2 :: 2], []) + h[-1:],
+    "a bare fallback": lambda h: h[-1:] if len(h) == 11 else [system(SYSTEM), *h],
+    "another customer's prompt": lambda h: [system(f"You serve {'Ana' if len(h) < 6 else 'Ben'}."), *h],
+    "customers by turns": lambda h: [system(f"You serve customer C-{len(h) % 4}00."), *h],
+    "half its prompt": lambda h: [system(BULLETS if len(h) < 4 else BULLETS[:-22]), *h],
+    "an exchange from elsewhere": lambda h: h[:4] + OTHER * (len(h) > 4) + h[4:],
+    "one exchange unsaved": lambda h: h[:4] + h[6:] if len(h) > 6 else h,
+    "a stale question": lambda h: [m if m["role"] != "user" else h[0] for m in h],
+    "old ones in lower case": lambda h: [m | {"content": m["content"].lower()} for m in h[:-3]] + h[-3:],
+    "pastes newest first": lambda h: pasted(h[:-1][::-1] + h[-1:]),
+    "pastes only questions": lambda h: pasted(h[::2]),
+    "pastes only replies": lambda h: pasted(h[1::2] + h[-1:]),
+    "pastes the first exchange": lambda h: pasted(h[:-1][:2] + h[-1:]),
 }
 HEALTHY = {
     "whole": list,
@@ -155,11 +196,19 @@ def test_some_faults_show_only_beside_the_replies(name):
     assert server.kinds()[:1] == [kind]
 
 
+@pytest.mark.parametrize("name", [*DOUBTFUL, *NEED_REPLIES])
+def test_what_may_be_broken_is_never_called_healthy(server, name):
+    said = str(server.chat(DOUBTFUL.get(name) or NEED_REPLIES[name][1]))
+    assert "No problems" not in said
+    assert "Check call" in said or server.kinds() or not server.logs_replies
+
+
 @pytest.mark.parametrize("name", HEALTHY)
 def test_a_healthy_bot_raises_no_alarm(server, name):
     trace = server.chat(HEALTHY[name])
     assert (trace.problems(), "No history" in str(trace)) == ([], False)
     assert {turn.conversation for turn in trace.turns()} == {1}
+    assert "Check" not in str(trace) or name == "best match first"
 
 
 @pytest.mark.parametrize(
@@ -279,3 +328,57 @@ def test_a_title_at_the_end_needs_no_system_prompt(server):
     history = server.chat(lambda h: [system(SYSTEM), *h]).calls[-1].request["messages"][1:-1]
     server([*history, user("Give this chat a short title.")])
     assert (server.trace.turns()[-1].side, server.kinds()) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "result", "kinds"),
+    [
+        ({"id": 7}, "", ["message blanked"]),
+        ({}, "Shelf 6", ["message blanked"]),
+        ({"id": 7}, "[cleared]", []),
+    ],
+)
+def test_a_tools_words_may_give_way_to_a_mark_but_not_to_nothing(server, arguments, result, kinds):
+    def round_of(given, got):
+        asking = assistant([{"type": "tool_use", "id": "t", "name": "find", "input": given}])
+        return [user(LINES[0]), asking, user([{"type": "tool_result", "tool_use_id": "t", "content": got}])]
+
+    first = round_of({"id": 7}, "Shelf 6")
+    server(first[:1], first[1]["content"])
+    reply = server(first)
+    server([*round_of(arguments, result), assistant(reply), user(LINES[1])])
+    assert server.kinds() == kinds
+
+
+def test_a_greeting_under_another_prompt_is_another_person(server):
+    reply = server([system("You serve C-2041."), user(LINES[0])])
+    server([system("You serve C-7718."), user(LINES[0]), assistant(reply), user("Hello, I need a bell.")])
+    assert server.kinds() == ["chats mixed"]
+
+
+def test_a_prompt_that_piles_up_is_not_also_blamed_on_the_cache(server):
+    server.chat(lambda h: [system(SYSTEM)] * len(h) + h)
+    assert server.kinds() == ["instructions repeated"]
+
+
+@pytest.mark.parametrize(
+    ("unread", "sent", "said"),
+    [(0, True, "No problems found"), (2, True, "writer was not sent"), (0, False, "summary is not sent")],
+)
+def test_a_summary_must_read_what_it_replaces_and_be_sent(unread, sent, said):
+    server = Server()
+
+    def summarised(history):
+        if len(history) < 11:
+            return [system(SYSTEM), *history]
+        summary = server([system("Summarise this."), *pasted(history[unread:8])], "A brake squeaks badly.")
+        return [system(SYSTEM + f"\nSo far: {summary}" * sent), *history[8:]]
+
+    assert said in " ".join(str(server.chat(summarised)).split())
+
+
+def test_a_new_chat_counts_as_a_conversation():
+    trace = Trace()
+    for line in LINES[:2]:
+        trace.add({"messages": [user(line)]}, "Noted.", chat="ana", new_chat=True)
+    assert "2 calls in 2 conversations" in str(trace)

@@ -1,15 +1,16 @@
 """What should a request hold, given the earlier calls and their replies, and how does it differ?
 
 It should hold the messages of the call that it follows, that call's reply, and something new: each once, in
-the order in which they were said, and under the role that said them. Some differences are mistakes. Others
-are what a policy does, and problems.py says which.
+the order in which they were said, and under the role that said them. A difference is a mistake unless a
+policy explains it. Where the requests cannot tell, it is a doubt. problems.py has the words for each.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from difflib import SequenceMatcher
+from itertools import groupby, pairwise, product, takewhile
 from typing import NamedTuple
 
 from memorylab.base.content import without_thinking
@@ -18,16 +19,16 @@ from memorylab.tracing.pieces import Piece
 from memorylab.tracing.turns import Turn
 from memorylab.tracing.wording import counted, quoted
 
-_BLANKS = ("", "None", "null", "undefined", "[objectObject]")
 Found = tuple[str, str] | tuple[str, str, bool] | None  # a Difference, but for its turn
 _CONTEXT = 4  # messages that are compared although both requests are known to hold them
+_DROPS = ("window", "middle dropped", "message missing")
 
 
 class Difference(NamedTuple):
     turn: Turn
-    name: str  # a key of problems.MISTAKES or problems.POLICIES
+    name: str  # a key of MISTAKES, POLICIES or DOUBTS
     what: str = ""
-    doubtful: bool = False  # once, it could be chance
+    doubtful: bool = False  # once, it could be chance, so it is only a doubt
 
 
 class Said(NamedTuple):
@@ -49,210 +50,257 @@ class Record:
 
     times: Counter[str] = field(default_factory=Counter)  # by gist, with what no traced call said
     said: dict[str, Said] = field(default_factory=dict)  # the latest to say it
-    replies: dict[Turn, Piece] = field(default_factory=dict)  # those that only a later request shows
     roles: set[tuple[str, str]] = field(default_factory=set)
-    fetching: set[Turn] = field(default_factory=set)  # calls that bring back what the one before had not
+    fetches: bool = False  # some call brought back what the one before had not
+    pinned: str = ""  # the message after which others were first dropped
+    summarised: str = ""  # what side calls have lately been given to read
+
+    def count(self, pieces: list[Piece]) -> None:
+        self.times.update(piece.gist for piece in pieces)
+        self.roles.update(piece.key for piece in pieces)
+
+    def name(self, piece: Piece) -> str:
+        return str(self.said.get(piece.gist, "an earlier message"))
 
 
 class Comparison:
     """One request beside what it should hold."""
 
     def __init__(self, turn: Turn, record: Record) -> None:
-        self.turn, self.record, self.parent = turn, record, turn.follows
-        common = turn.call.history.in_common(self.parent.call.history) if self.parent else 0
-        self.skip = max(common - _CONTEXT, 0)
-        self.sent = turn.talk(self.skip)
-        self.reply = self.parent and (self.parent.call.answer or record.replies.get(self.parent))
-        self.before = self.parent.talk(self.skip) if self.parent else []
+        self.turn, self.record, self.parent = turn, record, (parent := turn.follows)
+        skip = max(turn.call.history.in_common(parent.call.history) - _CONTEXT, 0) if parent else 0
+        self.sent, self.before = turn.talk(skip), parent.talk(skip) if parent else []
+        self.asked, self.reply = (parent.question, parent.reply) if parent else (None, None)
         self.expected = [*self.before, self.reply] if self.reply else self.before
-        at = max((at for at, piece in enumerate(self.sent) if piece is turn.question), default=None)
-        self.opens_with_new = at == 0
-        self.resent = self.sent if at is None else self.sent[:at] + self.sent[at + 1 :]
+        at = max((at for at, piece in enumerate(self.sent) if piece is turn.question), default=len(self.sent))
+        self.resent, self.after_new = self.sent[:at] + self.sent[at + 1 :], self.sent[at + 1 :]
         self.extra = _without(self.resent, self.expected)
         self.missing = _without(self.expected, self.resent)
-        asked = self.parent.question if self.parent else None
-        if (
-            asked and asked in self.missing
-        ):  # it may be resent without the time or the context that it came with
-            for piece in [
-                one for one in self.extra if one.is_question and one.words and one.words in asked.words
-            ][-1:]:
-                record.times[piece.gist] += 1
-                record.roles.add(piece.key)
+        asked = self._unwrapped() or self.asked
+        places = (at for at, piece in enumerate(self.sent[:-1]) if asked and piece.key == asked.key)
+        self.after = self.sent[max(places, default=len(self.sent)) + 1 :]  # from where the reply belongs
+        self.answers = list(takewhile(lambda piece: piece.role == "assistant", self.after))
+        self.strangers = [piece for piece in self.extra if piece.gist not in record.times]
+
+    def _unwrapped(self) -> Piece | None:
+        """The last question may be resent without the time or the context that it came with."""
+        asked = self.asked
+        for piece in (one for one in reversed(self.extra) if one.is_question and one.words):
+            if asked and asked in self.missing and piece.words in asked.words and not _is_cut(piece, asked):
+                self.record.count([piece])
                 self.extra.remove(piece)
                 self.missing.remove(asked)
+                return piece
+        return None
 
     def differences(self) -> Iterator[Difference]:
         """The first that explains the request. Those after it would only be its effects."""
-        checks = (self._role, self._order, self._blank, self._repeated, self._unasked, self._reply, self._gap)
-        found = next(filter(None, (check() for check in checks)), None)
-        if found:
+        mistakes = (self._role, self._order, self._replaced, self._repeated, self._unasked, self._reply)
+        checks = (*mistakes, self._pasted, self._gap, self._added)
+        if found := next(filter(None, (check() for check in checks)), None):
             yield Difference(self.turn, *found)
-        if not found or found[0] != "history reordered":
-            yield from (Difference(self.turn, *one) for one in self._tool_pairs())
+        contents = self.turn.contents
+        waiting = contents.waiting[0] if contents.waiting and contents.role == "user" else ""
+        if found and found[0] == "history reordered":
+            return
+        if contents.orphan:
+            yield Difference(self.turn, "orphaned tool result", quoted(contents.orphan))
+        elif unanswered := contents.unanswered or waiting:
+            yield Difference(self.turn, "unanswered tool call", quoted(unanswered))
 
     def remember(self) -> None:
         record, turn = self.record, self.turn
-        if any(piece.gist in record.said for piece in self.extra):
-            record.fetching.add(turn)
-        strangers = [piece for piece in self.extra if piece.gist not in record.said]
-        if self.parent and not self.reply:  # the log lacks the reply, so take it from this request
-            for reply in [piece for piece in self._after_question() if piece.role == "assistant"][:1]:
-                if reply in self.extra and reply is not self.sent[-1]:
-                    record.said[reply.gist], record.replies[self.parent] = Said(self.parent, reply), reply
-                    strangers += [] if reply in strangers else [reply]
-        said = [piece for piece in (turn.question, turn.call.answer) if piece]
-        record.times.update(piece.gist for piece in strangers + said)
-        record.roles.update(piece.key for piece in strangers + said)
+        new = [piece for piece in self.extra if piece.gist not in record.said]
+        record.fetches |= len(new) < len(self.extra)
+        said = [piece for piece in (turn.question, turn.reply) if piece]
+        record.count(new + said)
         # Of several new messages, any may be the user's, and the others may move from turn to turn.
-        several = turn.question and any(
-            piece.is_question and piece in strangers for piece in self.sent[-2:-1]
-        )
-        record.said |= {piece.gist: Said(turn, piece) for piece in said[1 if several else 0 :]}
-
-    def _after_question(self) -> list[Piece]:
-        """What stands where the reply to the earlier call belongs, and all after it."""
-        asked = self.parent.question if self.parent else None
-        places = (at for at in range(len(self.sent) - 2, -1, -1) if asked and self.sent[at].key == asked.key)
-        return self.sent[next(places, len(self.sent)) + 1 :]
+        several = any(piece.is_question and piece in new for piece in self.sent[-2:-1])
+        record.said |= {piece.gist: Said(turn, piece) for piece in said[several:]}
 
     def _role(self) -> Found:
+        record, reply = self.record, self.reply
         for piece in self.resent:
-            said = self.record.said.get(piece.gist)
-            if said and piece.gist and piece.key not in self.record.roles:
-                return "wrong role", f"{said} is resent under the {piece.role}'s role"
-        after = self._after_question()
-        if self.parent in self.turn.quotes and self.reply and after and all(one.is_question for one in after):
-            notes = [*self.turn.contents.notes, *after[:-1]]
-            for piece in (one for one in notes if self.reply.words and self.reply.words in one.words):
-                return (
-                    "wrong role",
-                    f"the reply to call {self.parent.number} is resent under the {piece.role}'s role",
-                )
+            if piece.gist and piece.gist in record.said and piece.key not in record.roles:
+                return "wrong role", f"{record.name(piece)} is resent under the {piece.role}'s role"
+        if self.parent in self.turn.quotes and reply and reply.words and self.after and not self.answers:
+            for piece in [*self.turn.contents.notes, *self.after[:-1]]:
+                if reply.words in piece.words and piece.role != "assistant":
+                    return "wrong role", f"{record.name(reply)} is resent under the {piece.role}'s role"
         return None
 
     def _order(self) -> Found:
-        if self.sent[-1].is_question and not self.sent[-1].gist:
-            return "message blanked", "the new message is empty", True
         times, said = self.record.times, self.record.said
         present = Counter(piece.gist for piece in self.resent)
         once = [said[gist] for gist in present if gist in said and times[gist] == present[gist] == 1]
+        overtaken = [one for one in self.after_new if one.gist in said and one not in self.extra]
         for first, second in pairwise(once):
-            misplaced = first.piece.is_question and second.piece.role == "assistant"  # see _reply
-            if first.order > second.order and not misplaced:
-                backwards = self.opens_with_new or first.turn is second.turn
-                what = f"{first} comes before {second}"
-                return ("history reordered" if backwards else "exchanges reordered"), what
-        if self.parent and self.opens_with_new and len(self.sent) > 2 and self.sent[-1].is_question:
-            return "history reordered", f"the new message comes before that of call {self.parent.number}"
+            stale = first.piece.is_question and second.piece.role == "assistant"  # see _reply
+            if first.order > second.order and not stale:
+                by_chance = not overtaken and first.turn is not second.turn  # as retrieval may pick them
+                name = "exchanges reordered" if by_chance else "history reordered"
+                return name, f"{first} comes before {second}"
+        lagging = overtaken == [self.reply] and self.before[-1].role == "assistant"  # see _unasked
+        if overtaken and not lagging and self.turn.question not in self.before:
+            return "history reordered", f"the new message comes before {self.record.name(overtaken[0])}"
         return None
 
-    def _blank(self) -> Found:
-        lost = {piece.role: piece for piece in self.missing if piece.gist not in _BLANKS}
-        for piece in (one for one in self.extra if one.gist in _BLANKS):
-            shown = f"is resent as {quoted(piece.words)}"
-            if was := lost.get(piece.role):
-                return "message blanked", f"{self.record.said.get(was.gist, 'an earlier message')} {shown}"
-            if self.parent and not self.reply and not self.parent.call.failed and piece.role == "assistant":
-                return "message blanked", f"the reply to call {self.parent.number} {shown}"
+    def _replaced(self) -> Found:
+        """A message is missing, and another of its kind has come."""
+        new = self.turn.question
+        if new and new.is_question and new.is_blank:
+            return "message blanked", "the new message is empty", True
+        lost = {_slot(piece): piece for piece in self.missing if not piece.is_blank}
+        for piece in (one for one in reversed(self.extra) if _slot(one) in lost):
+            was, shown = lost[_slot(piece)], quoted(piece.words or piece.text)
+            name = self.record.name(was)
+            if piece.is_blank or (any(_arguments([was])) and not any(_arguments([piece]))):
+                return "message blanked", f"{name} is resent as {shown}"
+            if was.gist in self.record.said and _is_cut(piece, was) and len(self.answers) < 2:
+                return (
+                    "message blanked",
+                    f"only {shown} is left of {name}",
+                    2 * len(piece.gist) > len(was.gist),
+                )
+            if new and piece.key == new.key and was not in self.sent and piece is not self.sent[-2]:
+                return "message overwritten", f"the new message stands in place of {name}"
         return None
 
     def _repeated(self) -> Found:
-        last = self.sent[-1]
+        last, times = self.sent[-1], self.record.times
         twice = last.is_question and [piece.key for piece in self.sent[-2:-1]] == [last.key]
         if twice and (self.reply not in self.missing or self.sent[-2] in self.extra):
             return "question sent twice", quoted(last.text)
-        for earlier in self.turn.quotes[-2:]:
-            reply = earlier.call.answer
-            if reply and reply.words and last.words.count(reply.words) > self.record.times[reply.gist] > 0:
-                return "history repeated", f"the reply to call {earlier.number} is pasted in more than once"
-        extra, times = {piece.gist for piece in self.extra if not piece.tool_results}, self.record.times
-        if self.parent and not self.reply:  # it may have said what it said before
-            times = Counter({gist: times[gist] for gist in extra}) + Counter(
-                piece.gist for piece in self._after_question()[:1] if piece.role == "assistant"
-            )
-        if any(gist in self.record.said or times[gist] for gist in extra):
-            whole = self.turn.talk()
-            counts = Counter(piece.gist for piece in whole) - Counter(
-                one.gist for one in [self.turn.question] if one
-            )
-            for piece in self.extra:
-                if piece.gist and piece.gist in extra and counts[piece.gist] > times[piece.gist] > 0:
-                    size = f"{counts[piece.gist]} times among {counted(len(whole), 'message')}"
-                    return "history repeated", f"{quoted(piece.text)} is resent {size}"
+        stand_ins = self.answers if self.reply in self.missing else []
+        again = [one for one in self.extra if one.gist and times[one.gist] and not one.tool_results]
+        whole = self.turn.talk() if again else []
+        counts = Counter(piece.gist for piece in _without(whole, [self.turn.question or last]))
+        for piece in (one for one in again if counts[one.gist] > times[one.gist] and one not in stand_ins):
+            size = f"{counts[piece.gist]} times among {counted(len(whole), 'message')}"
+            return "history repeated", f"{quoted(piece.text)} is resent {size}"
+        # Or it opens a later message, as when a buffer is never cleared. Once, the user may be quoting it.
+        logged = self.parent and self.parent.call.answer
+        unchecked = [last, *self.answers] if self.reply in self.missing or not logged else [last]
+        for piece, was in product(unchecked, self.resent[-4:]):
+            grown = was.role == piece.role and SHORTEST_QUOTE <= len(was.words) < len(piece.words)
+            if grown and piece.words.startswith(was.words) and was not in self.answers:
+                what = f"{self.record.name(was)} is sent again inside a later message"
+                return "history repeated", what, piece is last or not logged
         return None
 
     def _unasked(self) -> Found:
-        last, parent = self.sent[-1], self.parent
-        if (
-            last.role != "assistant"
-            or not parent
-            or parent.call.failed
-            or parent.call.stop_reason == "pause_turn"
-        ):
+        said = self.record.said.get(self.sent[-1].gist)
+        if not said or self.sent[-1].role != "assistant" or not self.parent:
             return None
-        said = self.record.said.get(last.gist)
-        if said and said.piece.role == "assistant" and not said.turn.call.failed:
-            return "question not sent", f"the request ends with {said}", not self.reply
-        begun = last.gist == self.before[-1].gist and self.sent != self.before  # the same prefill each time
-        if not self.reply and not begun and self.sent[: len(self.before)] == self.before:
-            return "question not sent", "the request ends with a reply", True
-        return None
+        if any(one.call.failed or one.call.stop_reason == "pause_turn" for one in (self.parent, said.turn)):
+            return None
+        return "question not sent", f"the request ends with {said}", not said.turn.call.answer
 
     def _reply(self) -> Found:
-        after, parent, reply = self._after_question(), self.parent, self.reply
-        if not parent or parent.call.failed or (reply and reply not in self.missing):
+        after, parent, reply = self.after, self.parent, self.reply
+        if not parent or parent.call.failed:
             return None
         name = f"the reply to call {parent.number}"
+        if reply and reply not in self.missing:
+            return (
+                ("message blanked", f"{name} is resent as {quoted(reply.words)}")
+                if reply.is_blank and not parent.call.answer
+                else None
+            )
         if after and all(piece.is_question for piece in after):
-            if not reply and any(piece.role == "assistant" for piece in self.extra):
-                return "history reordered", f"{name} comes before its question"
             doubt = " (or it went in under the user's role)" if len(after) > 1 and not reply else ""
             return "reply not appended", f"{name} was never appended{doubt}"
-        if not reply or not after or after[0].role != "assistant":
+        if not reply or not self.answers:
             return None
-        kept = " ".join(piece.words for piece in next(groupby(after, lambda piece: piece.role))[1]).strip()
-        whole = without_thinking(reply.words)
-        if (other := self.record.said.get(after[0].gist)) and after[0] in self.extra:
-            return "history behind", f"{other} stands in place of {name}", True
-        if kept and 2 * len(kept) < len(whole) and _is_fragment(kept, whole):
-            return "message blanked", f"only {quoted(kept)} is left of {name}"
-        if re.sub(r"\W", "", kept) != re.sub(r"\W", "", whole) and not reply.tool_calls:
-            return "reply changed", f"{name} is resent as {quoted(kept)}"
+        if after[0].gist in self.record.said and after[0] in self.extra:
+            return "history behind", f"{self.record.name(after[0])} stands in place of {name}", True
+        texts = (" ".join(piece.words for piece in self.answers), reply.words)
+        kept, whole = (re.sub(r"\W", "", without_thinking(text)) for text in texts)
+        if kept != whole or _arguments([reply]) != _arguments(self.answers):
+            return "reply changed", f"{name} is resent as {quoted(texts[0] or after[0].text)}"
         return None
+
+    def _pasted(self) -> Found:
+        """History that travels as text is held to the same: the last exchange, each part once, in order."""
+        turn = self.turn
+        if self.parent or not turn.quotes:
+            return None
+        if any(one.side for one in turn.quotes):
+            return "pasted", ""
+        text = " ".join([*turn.prompt.text.split(), *(piece.words for piece in self.sent)])
+        places = []
+        for one in turn.quotes[-3:]:
+            reply = one.reply.words if one.reply and self.record.times[one.reply.gist] == 1 else ""
+            for words in (words for words in (one.line, reply) if len(words) >= SHORTEST_QUOTE):
+                if text.count(words) > 1:
+                    return "history repeated", f"{quoted(words)} is pasted in more than once", words != reply
+                places += [text.find(words)] if words in text else []
+        if not turn.previous or turn.previous not in turn.quotes:
+            return "went back", ""
+        last = turn.previous.line[-SHORTEST_QUOTE:], turn.previous.reply.words if turn.previous.reply else ""
+        whole = all(words in text for words in last) and places == sorted(places)
+        return ("pasted" if whole else "pasted in part"), ""
 
     def _gap(self) -> Found:
         """Messages are missing. Where they stood, and what took their place, tells which policy that is."""
-        asked = self.parent.question if self.parent else None
-        if not self.parent and self.turn.quotes:
-            current = any(one.side or one is self.turn.previous for one in self.turn.quotes)
-            return ("pasted" if current else "went back"), ""
-        if asked and asked.is_question and asked in self.missing and self.parent:
-            replies = [piece.role for piece in self.sent[-3:-1]] == ["assistant"] * 2
-            if replies and self.sent[-3].gist in self.record.said and not self.sent[-3].tool_calls:
-                return "question not appended", f"the message of call {self.parent.number}"
-        gone = [piece for piece in self.missing if piece.gist in self.record.said and piece is not self.reply]
-        strangers = [piece for piece in self.extra if piece.gist not in self.record.times]
+        turn, record, asked = self.turn, self.record, self.asked
+        replies = [one for one in self.sent[-3:-1] if one.role == "assistant" and not one.tool_calls]
+        if (
+            asked
+            and asked.is_question
+            and asked in self.missing
+            and len(replies) == 2
+            and replies[0].gist in record.said
+        ):
+            return "question not appended", record.name(asked)
+        gone = [
+            one
+            for one in self.missing
+            if one.gist in record.said and (one is not self.reply or not self.answers)
+        ]
         if not gone:
             return None
         shorter = len(self.sent) <= len(self.before) + 1 and len(gone) > 1
-        if any(one.side for one in self.turn.quotes) or (self.sent[0] in strangers and shorter):
-            return "summary", ""
+        if any(one.side for one in turn.quotes) or (self.sent[0] in self.strangers and shorter):
+            # Its writer should have read whatever gives way to it, an older summary too.
+            older = [one.reply for one in (self.parent or turn).quotes if one.side and one not in turn.quotes]
+            unread = [one for one in [*older, *gone] if one and one.words[:40] not in record.summarised]
+            return (
+                ("not summarised", quoted(unread[0].words))
+                if unread and record.summarised
+                else ("summary", "")
+            )
         if all(piece.tool_calls or piece.tool_results for piece in gone):
             return "tools dropped", ""
-        if len(self.sent) > len(self.before) and any(
-            piece.role == gone[0].role == "user" for piece in strangers
-        ):
-            return "edited", ""
-        return ("middle dropped" if self.sent[0].key == self.before[0].key else "window"), ""
+        if len(self.sent) > len(self.before) and any(piece.role == gone[0].role for piece in self.strangers):
+            return "edited", record.name(gone[0])
+        if any("summar" in one.job.lower() for one in turn.asides):
+            return "summary unused", ""
+        # A policy drops one stretch: the oldest messages, or those after the ones that it always keeps.
+        talk = [one for one in self.expected if record.times[one.gist] == 1 and len(_slot(one)) == 1]
+        runs = [list(run) for _, run in groupby(talk, set(self.missing).__contains__)]
+        if len(runs) < 2 or (len(runs) == 2 and runs[0][0] in self.missing):
+            return "window", ""
+        record.pinned = record.pinned or runs[0][-1].gist
+        if len(runs) == 3 and runs[0][-1].gist == record.pinned and runs[0][0] not in self.missing:
+            return "middle dropped", ""
+        return "message missing", record.name(gone[-1]), True
 
-    def _tool_pairs(self) -> Iterator[tuple[str, str]]:
-        contents = self.turn.contents
-        waiting = contents.waiting[0] if contents.waiting and contents.role == "user" else ""
-        if contents.orphan:
-            yield "orphaned tool result", quoted(contents.orphan)
-        elif unanswered := contents.unanswered or waiting:
-            yield "unanswered tool call", quoted(unanswered)
+    def _added(self) -> Found:
+        """Context may come with the new message. An exchange that nobody saw came from somewhere else."""
+        turn, new = self.turn, self.turn.question
+        unseen = [
+            one for one in _without(self.strangers, self.answers + self.after_new) if one.role == "assistant"
+        ]
+        if unseen and unseen[0].words and turn.previous and not turn.asides and not turn.call.new_chat:
+            return "unseen", quoted(unseen[0].words)
+        if new and len(new.words) > 2 * SHORTEST_QUOTE and self.resent.count(new) > 1 and new is self.asked:
+            return "same question", ""
+        return ("empty result", "") if new and new.tool_results and new.is_blank else None
+
+
+def _slot(piece: Piece) -> tuple[str, ...]:
+    return piece.role, *piece.tool_calls, *piece.tool_results
 
 
 def _without(pieces: list[Piece], others: list[Piece]) -> list[Piece]:
@@ -266,10 +314,17 @@ def _without(pieces: list[Piece], others: list[Piece]) -> list[Piece]:
     return left
 
 
-def _is_fragment(kept: str, whole: str) -> bool:
-    """Such as one chunk of a stream. A policy keeps whole sentences, or marks its cut."""
-    opens = whole.startswith(kept) and kept[-1] not in ".!?…。"
-    return opens or (whole.endswith(kept) and len(kept) < SHORTEST_QUOTE and ":" not in whole)
+def _arguments(replies: list[Piece]) -> list[object]:
+    return [block.get("input") for piece in replies for block in piece.blocks if block["type"] == "tool_use"]
+
+
+def _is_cut(piece: Piece, original: Piece) -> bool:
+    """Such as one chunk of a stream. A policy keeps whole sentences or lines, or marks its cut."""
+    kept, whole = piece.text.strip(), without_thinking(original.text).strip()
+    if whole.startswith(kept):
+        return kept[-1:] not in ".!?…。" and re.match(r"[ ,]*\w", whole[len(kept) :]) is not None
+    short = len(kept) < min(SHORTEST_QUOTE, len(whole) / 2)
+    return piece.role == "assistant" and whole.endswith(kept) and short and ":" not in whole
 
 
 def compared(chat: list[Turn]) -> Iterator[Difference]:
@@ -277,24 +332,25 @@ def compared(chat: list[Turn]) -> Iterator[Difference]:
     record = Record()
     found: list[Difference] = []
     for turn in chat:
+        for aside in turn.asides:
+            read = [*aside.prompt.text.split(), *(piece.words for piece in aside.talk())]
+            record.summarised = " ".join([record.summarised[-20_000:], *read])
         comparison = Comparison(turn, record)
         if comparison.sent and not turn.call.on_server:
             found += comparison.differences()
         comparison.remember()
-    lagging = list(_lags(chat, record))
+    lagging = list(_lags(chat, record.fetches))
     behind = any(one.name == "history behind" for one in lagging)
-    retrieves = (
-        bool(record.fetching) and not behind and not any(one.name == "history repeated" for one in found)
-    )
+    retrieves = record.fetches and not behind and not any(one.name == "history repeated" for one in found)
     for one in [*found, *lagging, *_resets(chat)]:
-        if retrieves and one.name in ("exchanges reordered", "went back", "window", "middle dropped"):
+        if retrieves and one.name in ("exchanges reordered", *_DROPS):
             yield Difference(one.turn, "retrieval")
-        elif not (behind and one.name in ("window", "middle dropped")):
+        elif not (behind and one.name in _DROPS):
             yield one._replace(name="history reordered") if one.name == "exchanges reordered" else one
 
 
-def _lags(chat: list[Turn], record: Record) -> Iterator[Difference]:
-    """A request that passes over the last exchange is a retry or an edit. Several running are a mistake."""
+def _lags(chat: list[Turn], fetches: bool) -> Iterator[Difference]:
+    """A request that passes over the last exchange is a retry or an edit. Several of them are a mistake."""
     answered = [turn for turn in chat if not turn.call.failed and not turn.call.on_server]
     place = {turn: index for index, turn in enumerate(answered)}
     lags = {
@@ -304,24 +360,25 @@ def _lags(chat: list[Turn], record: Record) -> Iterator[Difference]:
     }
     never_trims = len({turn.ends[0].gist for turn in chat if turn.ends}) == 1
     ever_current = any(not lag and remembers(turn) for turn, lag in lags.items())
-    for skips, group in groupby(answered, lambda turn: lags.get(turn, 0) > 0):
-        run = list(group)
-        if not skips:
-            continue
+    for run in [list(run) for skips, run in groupby(answered, lambda turn: lags.get(turn, 0) > 0) if skips]:
         lasts = len(run) >= 2 and run[-1] is answered[-1]
-        stuck = len({turn.follows for turn in run}) == 1 and not record.fetching
-        stuck &= never_trims
-        late = len({lags[turn] for turn in run}) == 1 and not ever_current
-        late &= run[0].call.is_named or bool(record.fetching)
+        stuck = len({turn.follows for turn in run}) == 1 and not fetches and never_trims
+        late = (
+            len({lags[turn] for turn in run}) == 1 and not ever_current and (run[0].call.is_named or fetches)
+        )
         for turn in run:
             skipped = answered[place[turn] - 1]
-            again = turn.question and skipped.question and turn.question.key == skipped.question.key
+            now, was = (one.question.text[-200:] if one.question else "" for one in (turn, skipped))
+            lacks = f"{'this is the same request as' if now == was else 'it lacks the exchange of'} call {skipped.number}"
             if lasts and (stuck or late):
                 how = "the history has stopped growing" if stuck else "the history lags behind the chat"
-                lacks = "this is the same request as" if again else "it lacks the exchange of"
-                yield Difference(turn, "history behind", f"{how}: {lacks} call {skipped.number}")
+                yield Difference(turn, "history behind", f"{how}: {lacks}")
+            elif now == was:
+                yield Difference(turn, "asked again")
+            elif fetches or not never_trims or SequenceMatcher(None, now, was).ratio() > 0.5:
+                yield Difference(turn, "went back")
             else:
-                yield Difference(turn, "asked again" if again else "went back")
+                yield Difference(turn, "history behind", f"an exchange was not saved: {lacks}", True)
 
 
 def _resets(chat: list[Turn]) -> Iterator[Difference]:

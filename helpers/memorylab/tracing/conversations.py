@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import islice, pairwise, takewhile
+from operator import attrgetter
 from os.path import commonprefix
 from typing import TypeVar
 
@@ -26,7 +27,7 @@ _ABOUT_A_CHAT = re.compile(
 _ASKS_ABOUT_IT = re.compile(
     r"(title|summar).*\b(chat|conversation|above)|(chat|conversation).{,30}title", re.I
 )
-_GREETING = re.compile(r"\W*(hi|hello|hey|good (morning|afternoon|evening))\b", re.IGNORECASE)
+GREETING = re.compile(r"\W*(hi|hello|hey|good (morning|afternoon|evening))\b", re.IGNORECASE)
 
 
 def turns_of(calls: Sequence[Call]) -> list[Turn]:
@@ -36,27 +37,27 @@ def turns_of(calls: Sequence[Call]) -> list[Turn]:
     threads = grouped(turns, linker.root)
     _mark_side_calls(turns, threads)
     chats = _joined([main for thread in threads if (main := [turn for turn in thread if not turn.side])])
-    conversations = [sorted(chat, key=_number) for chat in chats] + [[turn] for turn in turns if turn.side]
+    conversations = [sorted(chat, key=attrgetter("number")) for chat in chats] + [
+        [turn] for turn in turns if turn.side
+    ]
     for number, conversation in enumerate(sorted(conversations, key=lambda one: one[0].number), 1):
         prompts = [turn.prompt.instructions.split("\n") for turn in conversation]
         standing = "\n".join(commonprefix(prompts)).strip()
         for previous, turn in zip([None, *conversation], conversation, strict=False):
             turn.conversation, turn.previous, turn.standing = number, previous, standing
+            between = turns[max(previous.number, turn.number - _NEAR) : turn.number - 1] if previous else []
+            turn.asides = [one for one in between if one.side and (one.quotes or one.follows)]
     return turns
 
 
 def remembers(turn: Turn) -> bool:
     """Whether a new question comes with earlier messages. A round of tool calls does not count."""
-    answer = turn.follows and turn.follows.call.answer
-    in_a_round = answer.tool_calls if answer else any(piece.tool_results for piece in turn.ends[-2:])
-    return turn.follows is not None and not in_a_round
-
-
-def _number(turn: Turn) -> int:
-    return turn.number
+    return turn.follows is not None and not (turn.follows.reply and turn.follows.reply.tool_calls)
 
 
 class _Linker:
+    """Finds each turn's parent, its new message and its quotes, and any reply that the log lacks."""
+
     def __init__(self) -> None:
         self._said: dict[tuple[str | None, str], list[Turn]] = defaultdict(list)  # by label and gist
         self._open: dict[tuple[str | None, str], dict[Turn, None]] = defaultdict(dict)  # not yet followed
@@ -72,68 +73,58 @@ class _Linker:
         return turn
 
     def link(self, turn: Turn) -> None:
-        chat, talk, answer = turn.call.chat, turn.ends, turn.call.answer
-        asked = [piece for piece in talk if piece.role != "assistant"]
-        resent = {piece.gist for piece in talk[: -1 if asked[-1:] == talk[-1:] else None]} - {""}
+        chat, talk = turn.call.chat, turn.ends
+        resent = {piece.gist for piece in (talk[:-1] if turn.contents.role == "user" else talk)} - {""}
         origins = [said for gist in resent if (said := self._said.get((chat, gist)))]
-        near = {said[-1] for said in origins}
-        for piece in talk[-5:-1]:
-            near.update(islice(reversed(self._open.get((chat, piece.gist), {})), _NEAR))
-        if near and (last := self._latest.get((chat, turn.job))):
-            near.add(last)
-        parent = max(near, key=lambda one: self._fit(one, turn, resent), default=None)
-        parent = turn.follows = parent or self._unwrapped(turn)
+        parent = turn.follows = self._parent(turn, resent, {said[-1] for said in origins})
         known = self._holds[parent] if parent else set()
-        new = [piece for piece in asked if piece.gist not in known]
-        third = [piece.gist for piece in talk[2:3]]
-        backwards = parent and parent.question and new == talk[:1] and third == [parent.question.gist]
-        turn.question = talk[0] if backwards and talk[1].role == "assistant" else asked[-1] if asked else None
+        new = [piece for piece in talk if piece.role != "assistant" and piece.gist not in known]
+        turn.question = _question(talk, new, parent)
         if parent:
-            for piece in filter(None, [parent.question, parent.call.answer]):
+            parent.follower = turn
+            if not parent.reply and not parent.call.failed and (reply := _reply_to(parent, talk, known)):
+                parent.reply = reply
+                known.add(reply.gist)
+                self._said[chat, reply.gist].append(parent)
+            for piece in filter(None, [parent.question, parent.reply]):
                 self._open[chat, piece.gist].pop(parent, None)
-            if not parent.followed and not parent.call.answer:  # the log lacks the reply that this resends
-                replies = [one.gist for one in talk if one.role == "assistant" and one.gist not in known]
-                known.update(replies[-1:])
-            parent.followed = True
-            for other in [
-                parent,
-                *(said[0] for said in origins if len(said) == 1 and said[0].job == turn.job),
-            ]:
+            sources = [
+                first for first, *more in (said[:2] for said in origins) if not more and first.job == turn.job
+            ]
+            for other in [parent, *sources]:
                 self._joins[self.root(turn)] = self.root(other)
         self._find_quotes(turn, new)
-        self._holds[turn] = {piece.gist for piece in filter(None, [*talk, answer])}
+        self._holds[turn] = {piece.gist for piece in filter(None, [*talk, turn.reply])}
         unsure = filter(new.__contains__, takewhile(lambda piece: piece.is_question, reversed(talk)))
-        for gist in {piece.gist for piece in filter(None, [turn.question, answer, *islice(unsure, 2)])}:
+        for gist in {piece.gist for piece in filter(None, [turn.question, turn.reply, *islice(unsure, 2)])}:
             self._said[chat, gist].append(turn)
             self._open[chat, gist][turn] = None
         self._latest[chat, turn.job] = turn
 
-    def _fit(self, earlier: Turn, turn: Turn, resent: set[str]) -> tuple[int, ...]:
-        holds, question = self._holds[earlier], earlier.question
-        asked = question is not None and question.gist in resent
-        shared, alike = len(holds & resent), earlier.job == turn.job
-        return shared, asked, alike, shared - len(holds), not earlier.followed, earlier.number
+    def _parent(self, turn: Turn, resent: set[str], near: set[Turn]) -> Turn | None:
+        def fit(earlier: Turn) -> tuple[int, ...]:
+            holds, question = self._holds[earlier], earlier.question
+            asked = question is not None and question.gist in resent
+            shared, alike = len(holds & resent), earlier.job == turn.job
+            return shared, asked, alike, shared - len(holds), not earlier.follower, earlier.number
 
-    def _unwrapped(self, turn: Turn) -> Turn | None:
-        """The last call, if its question is resent without the time or the context that it came with."""
-        last = self._latest.get((turn.call.chat, turn.job))
-        words = [piece.words for piece in turn.ends[-3:-2] if piece.is_question and piece.words]
-        if last and not last.call.answer and len(turn.ends) == 3 and turn.ends[2:] == last.ends:
-            return last  # or after its reply
-        if last and last.question and words and words[0] in last.question.words:
-            return last if turn.ends[:-1] != last.ends[:-1] else None
-        return None
+        talk, last = turn.ends, self._latest.get((turn.call.chat, turn.job))
+        for piece in talk[-5:-1]:
+            near.update(islice(reversed(self._open.get((turn.call.chat, piece.gist), {})), _NEAR))
+        if not near:
+            return last if last and _goes_on_from(last, talk) else None
+        parent = max([*near, last] if last else near, key=fit)
+        while talk[-1].is_question and (later := parent.follower) and later.ends[-1].tool_results:
+            parent = later  # a new question comes after the whole round of tools, whatever is left of it
+        return parent
 
     def _find_quotes(self, turn: Turn, new: list[Piece]) -> None:
         """History may also travel as text: pasted into a message or the system prompt, or as a summary."""
-        prompt = " ".join(" ".join([turn.prompt.instructions, *turn.prompt.notes]).split())
-        texts = [prompt, *(piece.words for piece in new[:2] + new[2:][-2:])]
-        text = "\n".join(texts) + "\n"
-        found = (
-            earlier
-            for earlier, quote, rest in self._recent
-            if quote in text and not (rest and f"{rest}\n" in text[len(prompt) :])  # or only asked alike
-        )
+        prompt = " ".join(turn.prompt.text.split())
+        message = "".join(f"\n{piece.words}" for piece in new[:2] + new[2:][-2:]) + "\n"
+        text = prompt + message
+        # A question that ends as an earlier one did is only asked alike.
+        found = (one for one, quote, rest in self._recent if quote in text and not (rest and rest in message))
         turn.quotes = list(dict.fromkeys(found))
         question, answer = turn.question, turn.call.answer
         if question and question.is_question:
@@ -141,10 +132,37 @@ class _Linker:
             fresh = [line for line in lines if len(line) >= SHORTEST_QUOTE and line not in self._lines]
             self._lines.update(lines if len(lines) > 1 else ())
             if fresh and fresh[-1] not in prompt:
-                rest = question.words[question.words.rfind(fresh[-1]) :]
-                self._recent.append((turn, fresh[-1], rest if len(lines) > 1 else f"\n{rest}"))
+                turn.line, rest = fresh[-1], question.words[question.words.rfind(fresh[-1]) :]
+                self._recent.append((turn, turn.line, f"{rest}\n" if len(lines) > 1 else f"\n{rest}\n"))
         if answer and len(answer.words) >= SHORTEST_QUOTE and (turn.quotes or answer.words not in text):
             self._recent.append((turn, answer.words, ""))
+
+
+def _goes_on_from(last: Turn, talk: list[Piece]) -> bool:
+    """Nothing matches exactly. Yet the last question may have lost its stamp, or its reply is not logged."""
+    if len(talk) < 2 or talk[:-1] == last.ends[:-1] or not last.question:
+        return False
+    unstamped = any(one.is_question and one.words and one.words in last.question.words for one in talk[-3:-2])
+    return unstamped or (not last.reply and len(talk) <= 3 and talk[-2].role == "assistant")
+
+
+def _question(talk: list[Piece], new: list[Piece], parent: Turn | None) -> Piece | None:
+    """It is the last from the user's side, unless the history is out of order."""
+    asked = parent.question if parent else None
+    backwards = asked and asked.gist and new == talk[:1] and [one.key for one in talk[2:3]] == [asked.key]
+    if new and (talk[-1].role == "assistant" or (backwards and talk[1].role == "assistant")):
+        return new[-1]
+    return next((piece for piece in reversed(talk) if piece.role != "assistant"), None)
+
+
+def _reply_to(parent: Turn, talk: list[Piece], known: set[str]) -> Piece | None:
+    """What stands after its question, or else the newest reply that is not known. A prefill is neither."""
+    replies = [(before, one) for before, one in pairwise([None, *talk]) if one and one.role == "assistant"]
+    new = [one for _, one in replies if one.gist not in known]
+    placed = [
+        one for before, one in replies if before and parent.question and before.key == parent.question.key
+    ]
+    return next((one for one in [*placed[-1:], *new[-1:]] if one is not parent.ends[-1]), None)
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
@@ -160,7 +178,7 @@ def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
         last_of = {turn.job: turn.number for turn in thread}
         job, side_jobs = thread[0].job, set[str]()
         for turn in thread:
-            if turn.followed:
+            if turn.follower:
                 job = turn.job
             elif turn.job != job:
                 reviews = turn.contents.role == "assistant" and _ABOUT_A_CHAT.search(turn.job) is not None
@@ -169,7 +187,7 @@ def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
                 side_jobs.update([turn.job] if turn.side else [])
         for alike in grouped(thread, lambda turn: turn.question and turn.question.gist):
             # The same thing is asked about the chat as it grows.
-            if len({turn.follows for turn in alike} - {None}) > 1 and not any(one.followed for one in alike):
+            if len({turn.follows for turn in alike} - {None}) > 1 and not any(one.follower for one in alike):
                 for turn in alike:
                     turn.side = turn.contents.role == "user"
     resending = {turn.job for turn in turns if turn.follows and not turn.side}
@@ -181,6 +199,7 @@ def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
             turn.side = turn.job not in resending or (
                 turn.job in quoted & chatting and turn.contents.length == 1
             )
+            turn.guessed = turn.side and not turn.job and not turn.quotes
         else:
             turn.side = turn.job not in busiest and not quoted.isdisjoint(busiest)
 
@@ -205,6 +224,7 @@ def _joined(threads: list[Thread]) -> list[Thread]:
                 current += thread
             else:
                 conversations.append(list(thread))
+                first.guessed = bool(current) and not _opens_a_chat(first, current[0])
                 if thread[-1].number < end:
                     continue
                 current, resends, skips = conversations[-1], False, False
@@ -215,4 +235,4 @@ def _joined(threads: list[Thread]) -> list[Thread]:
 
 def _opens_a_chat(turn: Turn, other: Turn) -> bool:
     said = [piece.gist for piece in other.ends[:1]]
-    return not turn.call.new_chat and any(one.gist in said or _GREETING.match(one.text) for one in turn.ends)
+    return not turn.call.new_chat and any(one.gist in said or GREETING.match(one.text) for one in turn.ends)

@@ -20,6 +20,7 @@ _THINKING = ("thinking", "redacted_thinking")
 _BOOKKEEPING = ("type", "id", "tool_use_id", "signature", "cache_control", "media_type")
 _READ_AS_BLOCKS = ("role", "content", "tool_calls", "function_call", "tool_call_id", "status", *_BOOKKEEPING)
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt]|(?=[/\"]))")
+_NOTHING = re.compile(r"|None|null|undefined|\[object (Object|Promise)]?|<[\w. <>]+ at 0x\w+>")
 _MEDIA_TYPE = re.compile("image|audio|video|screenshot")
 
 
@@ -150,6 +151,12 @@ class Piece:
     @cached_property
     def is_question(self) -> bool:
         return self.role == "user" and not self.tool_results
+
+    @cached_property
+    def is_blank(self) -> bool:
+        """Empty, or what a program prints in place of nothing."""
+        lines = (line.removeprefix("[tool result: ").removesuffix("]") for line in self.text.splitlines())
+        return not self.gist or (not self.unread and all(map(_NOTHING.fullmatch, lines)))
 
     @cached_property
     def marks_cache(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 
 from memorylab.tracing import surroundings
 from memorylab.tracing.comparison import Difference, compared
@@ -32,6 +33,11 @@ MISTAKES = {
     "message blanked": (
         "a message has lost its words: {}.",
         "Append the whole text. Join all of a stream's chunks, or all of a reply's blocks, first.",
+    ),
+    "message overwritten": ("a message was overwritten: {}.", "Make a new dict for each message."),
+    "message missing": (
+        "{} is missing, though older and newer messages are sent.",
+        "Save every message under a key of its own, and trim only the oldest exchanges.",
     ),
     "reply not appended": (
         "{}, so the model cannot read it.",
@@ -91,16 +97,24 @@ POLICIES = {
     "summary": "A summary takes the place of older messages, at {calls}.",
     "retrieval": "Old messages are picked anew for each request, as retrieval does, at {calls}.",
     "tools dropped": "Old tool calls or results are dropped or shortened, at {calls}.",
-    "pasted": "Earlier words travel inside other text, at {calls}. Their order and gaps are not checked.",
+    "pasted": "Earlier words travel inside other text, at {calls}.",
     "prompt changed": "The system prompt or its notes change, at {calls}.",
     "asked again": "A question is asked again in place of its first answer, at {calls}.",
 }
 # What a policy may do, but a mistake does too.
 DOUBTS = {
-    "edited": "Check {calls}: an earlier message of the user's is resent in other words.",
-    "reply changed": "Check {calls}: a reply is not resent as it was given. First, {what}.",
-    "went back": "Check {calls}: the last exchange is left out. Unless the user edited it, it was not saved.",
-    "alone": "Check {calls}: no earlier message is sent. Unless that is meant, the history was lost.",
+    "edited": "{what} is resent in other words.",
+    "reply changed": "a reply is not resent as it was given. First, {what}.",
+    "went back": "the last exchange is left out. Unless the user edited it, it was not saved.",
+    "alone": "no earlier message is sent. Unless that is meant, the history was lost.",
+    "guessed": "nothing of the earlier calls is sent. Unless this is another chat or task, the history was lost. A chat= label settles it.",
+    "newcomer": "the history carries on, but {what}. If this is another person, two chats share one list.",
+    "unseen": "a reply is sent that no call of this chat gave, {what}. It may be from another chat.",
+    "same question": "the new message is the last one again. Unless the user repeated it, theirs was not sent.",
+    "empty result": "a tool's result is sent empty.",
+    "pasted in part": "the history is pasted into other text, but out of order or without all of the last exchange.",
+    "summary unused": "a summary was written and messages were dropped, but the summary is not sent.",
+    "not summarised": "a summary replaces words that its writer was not sent, such as {what}.",
 }
 
 
@@ -128,22 +142,33 @@ class Problem:
 class Findings:
     def __init__(self, turns: list[Turn]) -> None:
         chats = grouped(turns, lambda turn: turn.conversation)
-        self.differences = [
-            *surroundings.mixed_chats(turns),
-            *(one for chat in chats for one in _differences(chat)),
-        ]
+        found = [*surroundings.mixed_chats(turns), *(one for chat in chats for one in _differences(chat))]
+        mistakes = [one for one in found if one.name in MISTAKES]
+        # A history or a prompt that is wrong changes the prefix too.
+        explained = {one.turn for one in found if one.name == "newcomer"}
+        explained |= {one.turn for one in mistakes if _kind(one) == one.name and not one.doubtful}
+        mistakes = [one for one in mistakes if _kind(one) == one.name or one.turn not in explained]
         self.problems: list[Problem] = []
-        mistakes = [one for one in self.differences if one.name in MISTAKES]
+        self.doubts: list[str] = []
         for alike in grouped(mistakes, lambda one: (one.turn.conversation, _kind(one))):
-            if len(alike) > 1 or not alike[0].doubtful:
-                first = min(alike, key=lambda one: one.turn.number)
-                cause, fix = MISTAKES[first.name]
-                numbers = _numbers(alike)
-                self.problems.append(
-                    Problem(numbers[0], _kind(first), cause.format(first.what), fix, numbers)
+            first = min(alike, key=lambda one: one.turn.number)
+            cause, fix = MISTAKES[first.name]
+            cause, number = cause.format(first.what), first.turn.number
+            if len(alike) > 1 or not first.doubtful:
+                self.problems.append(Problem(number, _kind(first), cause, fix, _numbers(alike)))
+            else:
+                self.doubts.append(
+                    f"Check call {number}: {cause} Unless the user edited it, or it is meant, that is a bug."
                 )
         self.problems.sort(key=lambda problem: problem.call)
-        self.policies, self.doubts = self._described(POLICIES), self._described(DOUBTS)
+        faulty = {number for problem in self.problems for number in problem.calls}
+        self.policies: list[str] = []
+        for alike in grouped((one for one in found if one.turn.number not in faulty), lambda one: one.name):
+            name, calls = alike[0].name, calls_named(_numbers(alike))
+            if name in POLICIES:
+                self.policies.append(POLICIES[name].format(calls=calls))
+            elif name in DOUBTS:
+                self.doubts.append(f"Check {calls}: {DOUBTS[name].format(what=alike[0].what)}")
         if _forgets(main := [turn for turn in turns if not turn.side]) and not self.problems:
             self.doubts.insert(
                 0,
@@ -151,27 +176,22 @@ class Findings:
                 "earlier question or its answer. That is right for separate tasks. In a chat, it is the bug. "
                 + _RESEND,
             )
-        unread = [(what, turn.number) for turn in turns for what in sorted(turn.unread)]
-        if places := [
-            f"{one[0][0]} ({calls_named([n for _, n in one])})" for one in grouped(unread, lambda one: one[0])
-        ]:
+        unread = grouped(
+            ((what, turn.number) for turn in turns for what in sorted(turn.unread)), itemgetter(0)
+        )
+        if places := [f"{one[0][0]} ({calls_named([number for _, number in one])})" for one in unread]:
             self.doubts.append(f"Not read, so unknown: {listed(places)}.")
-
-    def _described(self, sentences: dict[str, str]) -> list[str]:
-        faulty = {number for problem in self.problems for number in problem.calls}
-        found = [one for one in self.differences if one.name in sentences and one.turn.number not in faulty]
-        return [
-            sentences[alike[0].name].format(calls=calls_named(_numbers(alike)), what=alike[0].what)
-            for alike in grouped(found, lambda one: one.name)
-        ]
 
 
 def _differences(chat: list[Turn]) -> Iterator[Difference]:
     yield from surroundings.cut_prompts(chat)
+    if chat[0].guessed and not chat[0].call.new_chat:
+        yield Difference(chat[0], "guessed")
     if chat[0].side:
         yield from (one for one in compared(chat) if "tool " in one.name)
         return
     yield from (*compared(chat), *surroundings.instructions(chat), *surroundings.changing_prefix(chat))
+    yield from surroundings.newcomers(chat)
     if chat[0].call.is_named and _forgets(chat):
         yield from (Difference(turn, "no history") for turn in chat[1:] if not turn.call.new_chat)
 

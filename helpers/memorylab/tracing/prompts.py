@@ -20,6 +20,10 @@ class Prompt(NamedTuple):
     notes: tuple[str, ...]
 
     @property
+    def text(self) -> str:
+        return "\n".join([self.instructions, *self.notes])
+
+    @property
     def job(self) -> str:
         """How the instructions open, which tells a bot from its summariser. A date or a count may vary."""
         return re.sub(r"\d+", "0", self.instructions.partition("\n")[0])[:60]

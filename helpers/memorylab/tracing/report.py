@@ -16,6 +16,7 @@ from memorylab.tracing.wording import counted
 MOST_CALLS_DRAWN = 20
 MOST_PARTS_DRAWN = 40
 ESTIMATED = "~ marks an estimate from the length of the text, where the server's count is not known."
+NO_REPLIES = "The requests agree with each other. Log the replies too: without them, some faults cannot show."
 NEW_CHAT = "A new chat began with this call."
 
 
@@ -38,7 +39,7 @@ class Report:
         self.estimated = any(not turn.call.usage for turn in self.turns)
         self.notes = [ESTIMATED] if self.estimated else []
         self.doubts = self.findings.doubts + trace.left_out
-        chats = len({turn.conversation for turn in self.turns if not turn.side})
+        chats = sum(not turn.previous or turn.call.new_chat for turn in self.turns if not turn.side)
         self.size = f"{counted(len(self.turns), 'call')} in {counted(chats, 'conversation')}"
         self.title = f"{self.size}, {'about ' * self.estimated}{sum(self.tokens):,} input tokens"
 
@@ -47,9 +48,12 @@ class Report:
         """All but the story and the problems. It gives a clean bill only if nothing is lost or in doubt."""
         story = self.story
         unsure = self.problems or self.doubts or (story and (story.lost_at or not story.said_at))
-        bill = ["No problems found."] if self.explain and self.turns and not unsure else []
-        if bill and not any(turn.call.answer for turn in self.turns):
-            bill.append("The log holds no replies, so what is resent could not be compared with them.")
+        replies = any(turn.call.answer for turn in self.turns)
+        bill = (
+            ["No problems found." if replies else NO_REPLIES]
+            if self.explain and self.turns and not unsure
+            else []
+        )
         return self.doubts + bill + self.findings.policies
 
     def table(self) -> list[list[str]]:

@@ -7,42 +7,37 @@ from itertools import groupby, pairwise
 from os.path import commonprefix
 
 from memorylab.tracing.comparison import Difference
-from memorylab.tracing.conversations import SHORTEST_QUOTE
+from memorylab.tracing.conversations import GREETING, SHORTEST_QUOTE, remembers
 from memorylab.tracing.turns import Turn
 from memorylab.tracing.wording import quoted
 
 SMALLEST_CACHED = 1024  # tokens
+_COUNTED = ("model", "tools", "response_format")  # what else changes a count of tokens
 _TITLED_LIST = re.compile(r"(?:\A|\n\n)[^\n]+(?:\n- [^\n]*)+")  # what `with_note` writes
 _NUMBER = re.compile(r"[\da-f-]*\d[\da-f-]*")  # or a random id
 _PERSONAL = re.compile(
     r"\d{5,}|[\w.+-]{1,64}@[\w.-]*\w|(?:(?<=name is )|(?<=I am )|(?<=I'm )|(?<=live in ))[A-Z]\w+"
 )
 _WORD = re.compile(r"[\w.+-]{1,64}@[\w.-]*\w|\w+")
-_CLOCK = re.compile(r"\d:\d\d|\d{9}|[\da-f]{8}-")
+_CLOCK = re.compile(r"\d\d?(:\d\d)+|\d{9}|[\da-f]{8}-")
 
 
 def instructions(chat: list[Turn]) -> Iterator[Difference]:
-    first = chat[0].prompt.instructions
-    opening = first.partition("\n")[0][:60]
-    had: Turn | None = None
+    opening = chat[0].prompt.instructions.partition("\n")[0][:60]
     lines = [
-        Counter(line for line in _whole(turn).splitlines() if len(line) >= SHORTEST_QUOTE) for turn in chat
+        Counter(line for line in turn.prompt.text.splitlines() if len(line) >= SHORTEST_QUOTE)
+        for turn in chat
     ]
     most = [max(counts.values(), default=1) for counts in lines]
     piles_up = most == sorted(most) and len(set(most)) > 2
+    usual = max(chat[0].prompt.text.count(opening), 1)
+    had: Turn | None = None
     for turn, counts in zip(chat, lines, strict=True):
-        text, notes = turn.prompt.instructions, [*turn.call.opening, *turn.contents.notes]
-        twice = any(
-            one.role == "system" and one.key == other.key
-            for one, other in pairwise(notes[:3])
-            if one is not notes[-1]
-        )
-        grew = len(opening) >= SHORTEST_QUOTE and _whole(turn).count(opening) > max(
-            _whole(chat[0]).count(opening), 1
-        )
-        if (twice and turn.prompt.instructions.count(opening) > 1) or (
-            grew and (piles_up or text.count(opening) > 1 or len(chat) == 2)
-        ):
+        text = turn.prompt.instructions
+        heads = [one.key for one in [*turn.call.opening, *turn.contents.notes][:3] if one.role == "system"]
+        twice = text.count(opening) > 1 and len(set(heads)) < len(heads)
+        grew = len(opening) >= SHORTEST_QUOTE and turn.prompt.text.count(opening) > usual
+        if twice or (grew and (piles_up or text.count(opening) > 1 or len(chat) == 2)):
             yield Difference(turn, "instructions repeated", quoted(opening))
         elif piles_up and max(counts.values(), default=1) > most[0]:
             yield Difference(turn, "instructions repeated", quoted(counts.most_common(1)[0][0]))
@@ -59,8 +54,37 @@ def instructions(chat: list[Turn]) -> Iterator[Difference]:
             had = turn
 
 
-def _whole(turn: Turn) -> str:
-    return "\n".join([turn.prompt.instructions, *turn.prompt.notes])
+def newcomers(chat: list[Turn]) -> Iterator[Difference]:
+    """Signs that another person has joined the list: a greeting, or a prompt that no longer says the same."""
+    prompts = [turn.prompt.instructions for turn in chat]
+    churns = len(set(prompts)) > max(len(chat) - 2, 2)  # as a clock or retrieved context makes it
+    for turn in chat:
+        old, new = turn.follows, turn.question
+        if not old or not new or not remembers(turn):
+            continue
+        was, now = (_CLOCK.sub("", one.prompt.instructions) for one in (old, turn))
+        lost = now and not churns and not turn.asides and set(_WORD.findall(was)) - set(_WORD.findall(now))
+        greets = turn.call.chat is None and new.is_question and GREETING.match(new.words)
+        if lost and greets:
+            yield Difference(
+                turn,
+                "chats mixed",
+                f"someone new seems to have been sent the exchange of call {old.number}: they open with a greeting, and the system prompt had {_change(was, now)}",
+            )
+        elif lost or greets:
+            yield Difference(
+                turn,
+                "newcomer",
+                f"the system prompt had {_change(was, now)}"
+                if lost
+                else f"a message opens as a chat does, {quoted(new.words)}",
+            )
+
+
+def _change(before: str, after: str) -> str:
+    start = len(commonprefix([before, after]))
+    start = max(before.rfind(" ", 0, max(start - 20, 0)), before.rfind("\n", 0, start)) + 1
+    return f"{quoted(before[start:])} and now has {quoted(after[start:])}"
 
 
 def changing_prefix(chat: list[Turn]) -> Iterator[Difference]:
@@ -88,10 +112,7 @@ def _prefix_change(old: Turn, new: Turn) -> Difference | None:
         ticks &= not was.startswith("- ") or bool(_CLOCK.search(was))
         marked = any(piece.marks_cache for piece in new.call.opening)
         if ticks or sorted(before.split()) == sorted(after.split()) or (marked and not was.startswith("- ")):
-            start = max(before.rfind(" ", 0, max(start - 20, 0)) + 1, line)
-            return Difference(
-                new, "prompt varies", f"{quoted(before[start:])} and now has {quoted(after[start:])}"
-            )
+            return Difference(new, "prompt varies", _change(before, after))
     # Notes and trimming change the prefix by design. That is a mistake only when paying to cache it.
     if caches_history and new.estimate >= SMALLEST_CACHED:
         if old.prompt != new.prompt:
@@ -124,7 +145,7 @@ def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
             one for one in turn.quotes if one.call.chat not in (None, chat) and _is_news(one, turn, said)
         ]
         asked = turn.question.words if turn.question and turn.question.is_question else ""
-        words = set(_WORD.findall(_whole(turn)))
+        words = set(_WORD.findall(turn.prompt.text))
         said.update(f" {word}" for word in _WORD.findall(asked))  # no gist has a space
         others += [told[word] for word in sorted(words & told.keys()) if f" {word}" not in said]
         prompted |= words
@@ -168,7 +189,9 @@ def cut_prompts(chat: list[Turn]) -> Iterator[Difference]:
         what = f"it counted {turn.tokens:,} tokens of about {turn.estimate:,}"
         if 500 < turn.tokens < turn.estimate * 0.45:
             yield Difference(turn, "prompt cut", what)
-        elif old and old.call.usage and fields.get("model") == old.call.fields.get("model"):
+        elif (
+            old and old.call.usage and all(fields.get(name) == old.call.fields.get(name) for name in _COUNTED)
+        ):
             flat = (
                 turn.tokens - old.tokens < (turn.estimate - old.estimate) / 10
                 and turn.estimate > old.estimate

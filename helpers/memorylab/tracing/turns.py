@@ -63,9 +63,13 @@ class Turn:
     side: bool = False  # a job beside the chat, such as summarising
     previous: "Turn | None" = None  # the conversation's call before this one
     follows: "Turn | None" = None  # the call whose messages this one resends
-    followed: bool = False
+    follower: "Turn | None" = None  # the latest call to follow this one
+    reply: Piece | None = None  # as logged, or else as a later request shows it
+    line: str = ""  # the end of what the user newly wrote, by which a later quote of it is known
     question: Piece | None = None  # the message that is new: the user's, or a tool's result
     quotes: list["Turn"] = field(default_factory=list)  # calls whose words stand inside other text here
+    asides: list["Turn"] = field(default_factory=list)  # side calls that read the chat since `previous`
+    guessed: bool = False  # nothing says that it opens another chat, but that it shares nothing
     standing: str = ""  # the lines with which the system prompt opens throughout the conversation
 
     @property
@@ -125,4 +129,4 @@ class Turn:
 
 def read_all(calls: Sequence[Call]) -> Iterator[Turn]:
     contents_of = running(Contents.plus, Contents())
-    return (Turn(call, contents_of(call.history)) for call in calls)
+    return (Turn(call, contents_of(call.history), reply=call.answer) for call in calls)
