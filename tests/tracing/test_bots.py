@@ -101,6 +101,10 @@ BROKEN = {
     "drops bullets": ("instructions vanished", lambda h: [system(BULLETS), *h][-6:]),
     "prompt on the first call": ("instructions vanished", lambda h: [system(BULLETS)] * (len(h) == 1) + h),
     "clock in a bullet": ("cache defeated", lambda h: [system(f"{BULLETS}\n- It is 10:{len(h):02}"), *h]),
+    "bare and with context": (
+        "question sent twice",
+        lambda h: [*h, user(f"We close at six. Question: {h[-1]['content']}")],
+    ),
     "sorted as strings": ("history reordered", lambda h: [h[at] for at in sorted(range(len(h)), key=str)]),
     "every other exchange": ("history behind", lambda h: sum(exchanges(h)[::2], []) + h[-1:]),
     "only the last reply": ("message missing", lambda h: h[:-2:2] + h[-2:]),
@@ -137,6 +141,9 @@ OTHER = [user("Where is my parcel?"), assistant("It is at the depot in Leeds.")]
 DOUBTFUL = {
     "another worker": lambda h: h[-1:] if len(h) == 7 else h[:6] + h[8:] if len(h) > 7 else h,
     "two workers": lambda h: sum(exchanges(h)[len(h) // 2 % 2 :: 2], []) + h[-1:],
+    "starts again from its greeting": lambda h: [assistant("How can I help?"), *(h[6:] or h)],
+    "a note and no history": lambda h: [h[-1], system("Be brief.")],
+    "loses one from the middle": lambda h: h[:2] + h[4:6] + h[8:] if len(h) > 9 else h,
     "a bare fallback": lambda h: h[-1:] if len(h) == 11 else [system(SYSTEM), *h],
     "another customer's prompt": lambda h: [system(f"You serve {'Ana' if len(h) < 6 else 'Ben'}."), *h],
     "customers by turns": lambda h: [system(f"You serve customer C-{len(h) % 4}00."), *h],

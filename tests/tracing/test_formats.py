@@ -62,11 +62,7 @@ def test_each_apis_bodies_are_read_and_saved_as_sent(name, messages, rest, respo
     assert (trace.calls[0].reply, str(trace).partition("\n")[0]) == ("Hello there.", "No problems found.")
 
 
-def har_entry(url, body):
-    stream = [{"choices": [{"delta": {"content": "Hello there."}}], "usage": ANSWER["usage"]}]
-    content = {"mimeType": "text/event-stream", "text": f"data: {json.dumps(stream[0])}\n\ndata: [DONE]"}
-    request = {"url": url, "headers": [], "postData": {"text": json.dumps(body)}}
-    return {"request": request, "response": {"status": 200, "content": content}}
+STREAM = {"choices": [{"delta": {"content": "Hello there."}}], "usage": ANSWER["usage"]}
 
 
 @pytest.mark.parametrize(
@@ -85,17 +81,8 @@ def har_entry(url, body):
             f"[10:00:02] got {json.dumps(ANSWER)}",
         ],
         ["Server started", {"request": BODY, "response": ANSWER}, {"model": "text-embedding", "input": "x"}],
-        [
-            {
-                "log": {
-                    "entries": [
-                        har_entry("/log", {"a": 1}),
-                        har_entry("/count_tokens", BODY),
-                        har_entry("/chat", BODY),
-                    ]
-                }
-            }
-        ],
+        [{"request": BODY, "response": f"data: {json.dumps(STREAM)}\n\ndata: [DONE]"}],
+        [[{"request": BODY, "response": ANSWER}]],
     ],
 )
 def test_a_call_is_found_in_its_envelope(lines):
@@ -110,6 +97,7 @@ def test_a_call_is_found_in_its_envelope(lines):
         ({"name": "chat", "context": {"span_id": "1"}, "attributes": {}}, "OpenTelemetry"),
         ({"data": [{"traceId": "t", "type": "GENERATION", "model": "m", "input": PLAIN}]}, "Langfuse"),
         ({"run_type": "llm", "inputs": {}}, "LangSmith"),
+        ({"log": {"version": "1.2", "entries": []}}, "HAR file"),
         ({"mapping": {}}, "memorylab inspect"),
     ],
 )

@@ -21,7 +21,7 @@ from memorylab.tracing.wording import counted, quoted
 
 Found = tuple[str, str] | tuple[str, str, bool] | None  # a Difference, but for its turn
 _CONTEXT = 4  # messages that are compared although both requests are known to hold them
-_DROPS = ("window", "middle dropped", "message missing")
+_DROPS = ("window", "middle dropped", "message missing", "gaps")
 
 
 class Difference(NamedTuple):
@@ -157,20 +157,18 @@ class Comparison:
             if piece.is_blank or (any(_arguments([was])) and not any(_arguments([piece]))):
                 return "message blanked", f"{name} is resent as {shown}"
             if was.gist in self.record.said and _is_cut(piece, was) and len(self.answers) < 2:
-                return (
-                    "message blanked",
-                    f"only {shown} is left of {name}",
-                    2 * len(piece.gist) > len(was.gist),
-                )
-            if new and piece.key == new.key and was not in self.sent and piece is not self.sent[-2]:
+                most_is_left = 2 * len(piece.gist) > len(was.gist)
+                return "message blanked", f"only {shown} is left of {name}", most_is_left
+            if new and piece.text == new.text and was not in self.sent and piece is not self.sent[-2]:
                 return "message overwritten", f"the new message stands in place of {name}"
         return None
 
     def _repeated(self) -> Found:
         last, times = self.sent[-1], self.record.times
-        twice = last.is_question and [piece.key for piece in self.sent[-2:-1]] == [last.key]
-        if twice and (self.reply not in self.missing or self.sent[-2] in self.extra):
-            return "question sent twice", quoted(last.text)
+        for first in (one for one in self.sent[-2:-1] if one.is_question and last.is_question):
+            wrapped = first in self.extra and len(first.words) >= SHORTEST_QUOTE and first.words in last.words
+            if wrapped or (first.key == last.key and (self.reply not in self.missing or first in self.extra)):
+                return "question sent twice", quoted(first.text), first.key != last.key
         stand_ins = self.answers if self.reply in self.missing else []
         again = [one for one in self.extra if one.gist and times[one.gist] and not one.tool_results]
         whole = self.turn.talk() if again else []
@@ -201,12 +199,10 @@ class Comparison:
         if not parent or parent.call.failed:
             return None
         name = f"the reply to call {parent.number}"
+        if reply and reply.is_blank and not parent.call.answer:
+            return "message blanked", f"{name} is resent as {quoted(reply.words)}"
         if reply and reply not in self.missing:
-            return (
-                ("message blanked", f"{name} is resent as {quoted(reply.words)}")
-                if reply.is_blank and not parent.call.answer
-                else None
-            )
+            return None
         if after and all(piece.is_question for piece in after):
             doubt = " (or it went in under the user's role)" if len(after) > 1 and not reply else ""
             return "reply not appended", f"{name} was never appended{doubt}"
@@ -214,10 +210,11 @@ class Comparison:
             return None
         if after[0].gist in self.record.said and after[0] in self.extra:
             return "history behind", f"{self.record.name(after[0])} stands in place of {name}", True
-        texts = (" ".join(piece.words for piece in self.answers), reply.words)
-        kept, whole = (re.sub(r"\W", "", without_thinking(text)) for text in texts)
-        if kept != whole or _arguments([reply]) != _arguments(self.answers):
-            return "reply changed", f"{name} is resent as {quoted(texts[0] or after[0].text)}"
+        words = " ".join(piece.words for piece in self.answers)
+        texts = (words, reply.words, self.before[-1].words + reply.words)  # the last has its prefill
+        kept, *given = (re.sub(r"\W", "", without_thinking(text)) for text in texts)
+        if kept not in given or _arguments([reply]) != _arguments(self.answers):
+            return "reply changed", f"{name} is resent as {quoted(words or after[0].text)}"
         return None
 
     def _pasted(self) -> Found:
@@ -245,31 +242,19 @@ class Comparison:
         """Messages are missing. Where they stood, and what took their place, tells which policy that is."""
         turn, record, asked = self.turn, self.record, self.asked
         replies = [one for one in self.sent[-3:-1] if one.role == "assistant" and not one.tool_calls]
-        if (
-            asked
-            and asked.is_question
-            and asked in self.missing
-            and len(replies) == 2
-            and replies[0].gist in record.said
-        ):
+        stacked = len(replies) == 2 and replies[0].gist in record.said
+        if stacked and asked and asked.is_question and asked in self.missing:
             return "question not appended", record.name(asked)
-        gone = [
-            one
-            for one in self.missing
-            if one.gist in record.said and (one is not self.reply or not self.answers)
-        ]
+        reworded = self.reply if self.answers else None  # _reply has passed it
+        gone = [piece for piece in self.missing if piece.gist in record.said and piece is not reworded]
         if not gone:
             return None
         shorter = len(self.sent) <= len(self.before) + 1 and len(gone) > 1
         if any(one.side for one in turn.quotes) or (self.sent[0] in self.strangers and shorter):
             # Its writer should have read whatever gives way to it, an older summary too.
             older = [one.reply for one in (self.parent or turn).quotes if one.side and one not in turn.quotes]
-            unread = [one for one in [*older, *gone] if one and one.words[:40] not in record.summarised]
-            return (
-                ("not summarised", quoted(unread[0].words))
-                if unread and record.summarised
-                else ("summary", "")
-            )
+            unread = [one.words for one in [*older, *gone] if one and one.words[:40] not in record.summarised]
+            return ("not summarised", quoted(unread[0])) if unread and record.summarised else ("summary", "")
         if all(piece.tool_calls or piece.tool_results for piece in gone):
             return "tools dropped", ""
         if len(self.sent) > len(self.before) and any(piece.role == gone[0].role for piece in self.strangers):
@@ -284,14 +269,14 @@ class Comparison:
         record.pinned = record.pinned or runs[0][-1].gist
         if len(runs) == 3 and runs[0][-1].gist == record.pinned and runs[0][0] not in self.missing:
             return "middle dropped", ""
-        return "message missing", record.name(gone[-1]), True
+        one_sided = len({piece.role for piece in gone}) == 1
+        return ("message missing" if one_sided else "gaps"), record.name(gone[-1]), True
 
     def _added(self) -> Found:
         """Context may come with the new message. An exchange that nobody saw came from somewhere else."""
         turn, new = self.turn, self.turn.question
-        unseen = [
-            one for one in _without(self.strangers, self.answers + self.after_new) if one.role == "assistant"
-        ]
+        older = _without(self.strangers, self.answers + self.after_new)
+        unseen = [piece for piece in older if piece.role == "assistant"]
         if unseen and unseen[0].words and turn.previous and not turn.asides and not turn.call.new_chat:
             return "unseen", quoted(unseen[0].words)
         if new and len(new.words) > 2 * SHORTEST_QUOTE and self.resent.count(new) > 1 and new is self.asked:
@@ -352,68 +337,52 @@ def compared(chat: list[Turn]) -> Iterator[Difference]:
 def _lags(chat: list[Turn], fetches: bool) -> Iterator[Difference]:
     """A request that passes over the last exchange is a retry or an edit. Several of them are a mistake."""
     answered = [turn for turn in chat if not turn.call.failed and not turn.call.on_server]
-    place = {turn: index for index, turn in enumerate(answered)}
-    lags = {
-        turn: place[turn] - place[turn.follows] - 1
-        for turn in answered
-        if turn.follows in place and turn.follows
-    }
-    never_trims = len({turn.ends[0].gist for turn in chat if turn.ends}) == 1
-    ever_current = any(not lag and remembers(turn) for turn, lag in lags.items())
+    place: dict[Turn | None, int] = {turn: index for index, turn in enumerate(answered)}
+    lags = {turn: place[turn] - place[turn.follows] - 1 for turn in answered if turn.follows in place}
+    never_trims = not fetches and len({turn.ends[0].gist for turn in chat if turn.ends}) == 1
+    never_current = all(lag or not remembers(turn) for turn, lag in lags.items())
     for run in [list(run) for skips, run in groupby(answered, lambda turn: lags.get(turn, 0) > 0) if skips]:
-        lasts = len(run) >= 2 and run[-1] is answered[-1]
-        stuck = len({turn.follows for turn in run}) == 1 and not fetches and never_trims
-        late = (
-            len({lags[turn] for turn in run}) == 1 and not ever_current and (run[0].call.is_named or fetches)
-        )
+        stuck = never_trims and len({turn.follows for turn in run}) == 1
+        late = never_current and len({lags[turn] for turn in run}) == 1 and (run[0].call.is_named or fetches)
         for turn in run:
             skipped = answered[place[turn] - 1]
             now, was = (one.question.text[-200:] if one.question else "" for one in (turn, skipped))
-            lacks = f"{'this is the same request as' if now == was else 'it lacks the exchange of'} call {skipped.number}"
-            if lasts and (stuck or late):
+            lacks = "this is the same request as" if now == was else "it lacks the exchange of"
+            lacks += f" call {skipped.number}"
+            if (stuck or late) and len(run) >= 2 and run[-1] is answered[-1]:
                 how = "the history has stopped growing" if stuck else "the history lags behind the chat"
                 yield Difference(turn, "history behind", f"{how}: {lacks}")
-            elif now == was:
-                yield Difference(turn, "asked again")
-            elif fetches or not never_trims or SequenceMatcher(None, now, was).ratio() > 0.5:
-                yield Difference(turn, "went back")
+            elif never_trims and SequenceMatcher(None, now, was).ratio() < 0.5:  # so it is no edit
+                yield Difference(
+                    turn, "history behind", f"{lacks}. Unless the user edited it, it was not saved", True
+                )
             else:
-                yield Difference(turn, "history behind", f"an exchange was not saved: {lacks}", True)
+                retried = now == was and not (skipped.reply and skipped.reply.tool_calls)
+                yield Difference(turn, "asked again" if retried else "went back")
 
 
 def _resets(chat: list[Turn]) -> Iterator[Difference]:
-    starts = [(old, new) for old, new in pairwise(chat) if not new.follows and new.contents.length == 1]
-    if not starts or not any(map(remembers, chat)):
-        return
+    """A request that resends nothing. That is a reset, unless a note or a budget could explain it."""
+    starts = [(old, new) for old, new in pairwise(chat) if not new.follows]
     # A budget sends no history when the last exchange does not fit, and it was at least the largest request.
     # Give that the benefit of the doubt only if the bot is seen to trim at some other call.
-    largest = max(turn.contents.talk_tokens for turn in chat)
-    shortened = sum(
-        new.contents.length <= old.contents.length and not old.call.failed for old, new in pairwise(chat)
-    )
-    resets = sum(old.contents.length > 2 for old, _ in starts)
-    room, trims = largest * (0.8 if shortened > 1 else 1.5), shortened > resets
-    skipped = {turn.number for turn in chat if turn.follows and turn.follows is not turn.previous}
+    shorter = (old for old, new in pairwise(chat) if new.contents.length <= old.contents.length)
+    trims = sum(not old.call.failed for old in shorter)
+    room = max(turn.contents.talk_tokens for turn in chat) * (0.8 if trims > 1 else 1.5)
+    trims -= sum(old.contents.length > 2 for old, _ in starts)
+    back_at = max((turn.number for turn in chat if turn.follows not in (None, turn.previous)), default=0)
     for old, new in starts:
-        if new.call.new_chat or new.call.on_server or old.call.failed and old.contents.length == 1:
+        pasted, retried = new.quotes and not old.follows, old.call.failed and not old.follows
+        if new.call.new_chat or new.call.on_server or pasted or retried or not old.ends:
             continue
-        talk = old.ends
-        start = max((index for index, piece in enumerate(talk) if piece.is_question), default=0)
-        reply = old.call.answer or max(talk, key=lambda piece: piece.tokens * (piece.role == "assistant"))
-        too_long = sum(piece.tokens for piece in [*talk[start:], reply, *new.ends]) > room
-        kept = (
-            new.quotes or new.prompt.notes or len(new.prompt.instructions) > len(old.prompt.instructions) + 20
-        )
-        comes_back = new.number < max(skipped, default=0)
-        if (
-            sum(piece.is_question for piece in talk) < 2
-            or too_long
-            or kept
-            or comes_back
-            or (trims and not old.call.answer)
-        ):
-            yield Difference(new, "summary" if any(one.side for one in new.quotes) else "alone")
+        asked = [at for at, piece in enumerate(old.ends) if piece.is_question]
+        reply = old.reply or max(old.ends, key=lambda one: one.tokens * (one.role == "assistant"))
+        size = sum(piece.tokens for piece in [*old.ends[max(asked, default=0) :], reply, *new.ends])
+        budget = size > room or (trims > 0 and not old.reply)
+        noted = new.quotes or new.prompt.notes or len(new.prompt.text) > len(old.prompt.text) + 20
+        had_history = old.follows and len(asked) > 1
+        if had_history and new.contents.length == 1 and not (budget or noted or new.number < back_at):
+            what = f"call {old.number} sent {counted(old.contents.length, 'message')}"
+            yield Difference(new, "history reset", what)
         else:
-            yield Difference(
-                new, "history reset", f"call {old.number} sent {counted(old.contents.length, 'message')}"
-            )
+            yield Difference(new, "summary" if any(one.side for one in new.quotes) else "alone")

@@ -214,9 +214,7 @@ def _joined(threads: list[Thread]) -> list[Thread]:
         end, resends, skips = 0, False, False
         for thread in family:
             first = thread[0]
-            if (
-                first.number < end
-            ):  # the chat goes on without it. Only retrieval, which skips about, does that
+            if first.number < end:  # the chat goes on without it, as only retrieval, which skips about, does
                 carries_on = skips
             else:
                 carries_on = not (resends and first.contents.length == 1 and _opens_a_chat(first, current[0]))

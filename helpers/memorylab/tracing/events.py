@@ -8,6 +8,8 @@ from typing import Any
 
 from memorylab.tracing.formats import reply_in
 
+_ENDINGS = ("response.completed", "response.incomplete", "response.failed")
+
 
 def events_in(stream: bytes) -> list[Any]:
     events = []
@@ -35,10 +37,7 @@ def assembled(events: Iterable[Any]) -> dict[str, Any]:
             case {"type": "message_delta", "delta": delta}:
                 counts = {name: n for name, n in (event.get("usage") or {}).items() if n is not None}
                 message |= delta | {"usage": (message.get("usage") or {}) | counts}
-            case {
-                "type": "response.completed" | "response.incomplete" | "response.failed",
-                "response": whole,
-            }:
+            case {"type": kind, "response": whole} if kind in _ENDINGS:
                 return dict(whole)
             case {"type": "response.output_text.delta", "delta": text}:
                 written[-1, "text"].append(text)

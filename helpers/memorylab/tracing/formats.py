@@ -19,17 +19,14 @@ _HELD_BY = {
     "contents": ("cachedContent",),
     "prompt": ("context",),
 }
+_FILES = {"inlineData", "inline_data", "fileData", "file_data", "image", "document", "video"}
 _LANGCHAIN_ROLES = ("human", "ai", "system", "tool")
 
 
 def names_in(request: Mapping[str, Any]) -> dict[str, str]:
     """The request's own name for each part that it has."""
-    return {
-        ours: name
-        for ours, names in _NAMES.items()
-        for name in reversed(names)
-        if request.get(name) is not None
-    }
+    given = {name for name, value in request.items() if value is not None}
+    return {ours: name for ours, names in _NAMES.items() for name in reversed(names) if name in given}
 
 
 def uses_held_history(request: Mapping[str, Any]) -> bool:
@@ -55,10 +52,8 @@ def message_of(sent: Any) -> Message:
         case {"type": str(kind)}:  # an item of OpenAI's Responses
             role = "user" if kind.endswith(("_output", "_response")) else "assistant"
             return {"role": role, "content": [_block(sent)]}
-    fields = dict(sent)
-    fields |= {
-        name: one for name, one in (fields.get("additional_kwargs") or {}).items() if not fields.get(name)
-    }
+    more = sent.get("additional_kwargs") or {}
+    fields = sent | {name: value for name, value in more.items() if not sent.get(name)}
     content = fields.get("content") or fields.get("parts") or fields.get("refusal") or fields.get("content")
     if fields.get("role") not in ("tool", "function") and isinstance(content, list | dict):
         content = list(map(_block, content if isinstance(content, list) else [content]))
@@ -86,15 +81,7 @@ def _block(part: Any) -> Any:
             return _result(got.get("toolUseId", ""), first_of(got, "response", "content"))
         case {"cachePoint": _}:
             return None
-        case dict() if part.keys() & {
-            "inlineData",
-            "inline_data",
-            "fileData",
-            "file_data",
-            "image",
-            "document",
-            "video",
-        }:
+        case dict() if part.keys() & _FILES:
             return {**part, "type": "file"}
         case dict():  # structured output, which some servers leave as an object
             return {"type": "text", "text": json.dumps(part, ensure_ascii=False)}

@@ -3,7 +3,6 @@
 import codecs
 import json
 import re
-from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,30 +17,23 @@ from memorylab.tracing.wording import counted
 TOO_DEEP = "this JSON is nested too deeply to be a request. Remove the line."
 LARGEST = 1_000_000_000  # bytes: a log is read whole
 _OBJECT = r"""\{\s*(?:["'}]|\Z)"""
-_VALUE = re.compile(rf"{_OBJECT}|\[\s*[\[{{]|(?P<words>^(?!.*{_OBJECT})[^\w\n]*\w.*)", re.MULTILINE)
+_VALUE = re.compile(rf"{_OBJECT}|(?P<words>^(?!.*{_OBJECT})[^\w\n]*\w.*)", re.MULTILINE)
 _INSTEAD = "Wrap your client with trace.watch, or log each request body as a line of JSON."
 _OTHER_FILES = {  # by the fields that give each away
     "resourceSpans resource_spans resourceLogs spanId attributes": f"an OpenTelemetry export. {_INSTEAD}",
     "observations traceId projectId htmlPath": f"a Langfuse export. {_INSTEAD}",
     "run_type dotted_order": f"a LangSmith export. {_INSTEAD}",
+    "entries": f"a HAR file. {_INSTEAD}",
     "chat_history inputText": f"a request in Cohere's or Titan's older form. {_INSTEAD}",
     "mapping chat_messages parentUuid": "a saved chat or an export. Use `memorylab inspect`.",
 }
-_WRAPPERS = (
-    "request",
-    "body",
-    "request_body",
-    "requestBody",
-    "postData",
-    "json",
-    "payload",
-    "data",
-    "params",
-)
+_WRAPPERS = ("request", "body", "request_body", "requestBody", "json", "payload", "data", "params")
+_NO_CHAT = re.compile("count_?tokens|input_tokens|embed|moderations", re.IGNORECASE)
+_STREAM = re.compile(r'\s*(data: ?\{|event: |\{".*"done": ?false)')
 
 
 class Log:
-    """One value a line, or indented values one after another, or one array of them."""
+    """The objects in a file: one a line, indented, or in an array."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -50,16 +42,13 @@ class Log:
 
     def left_out(self) -> list[str]:
         notes = [f"Line {self.cut_line}, the last, was cut off and is left out."] if self.cut_line else []
-        if self._skipped:
-            notes.append(
-                f"Left out: {counted(len(self._skipped), 'line')} with no JSON, from line {self._skipped[0]}."
-            )
-        return notes
+        skipped = f"Left out: {counted(len(self._skipped), 'line')} with no JSON"
+        return notes + [f"{skipped}, from line {first}." for first in self._skipped[:1]]
 
     def fault(self, line: int, cause: str) -> BadInput:
         return BadInput(f"{self.path}, line {line}: {cause}")
 
-    def __iter__(self) -> Iterator[tuple[int, Any]]:
+    def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
         text, decoder = self._text(), json.JSONDecoder()
         line, counted, end = 1, 0, 0
         while found := _VALUE.search(text, end):
@@ -78,25 +67,13 @@ class Log:
                 if _is_cut(rest, ended=text.endswith("\n")):
                     self.cut_line = line
                     return
-                indented = rest.partition("\n")[0].strip() in ("{", "[")
+                indented = rest.partition("\n")[0].strip() == "{"
                 raise self.fault(
                     getattr(error, "lineno", line) if indented else line,
                     f"this is not valid JSON ({getattr(error, 'msg', error)}). Each line should be one whole "
                     "request body, as json.dumps writes it. Mend or remove the line.",
                 ) from None
-            if isinstance(value, list) and not (value and isinstance(value[0], dict) and "role" in value[0]):
-                yield from _items(text, start, line, len(value))
-            elif isinstance(value, dict) and isinstance(
-                value.get("log"), dict
-            ):  # a HAR file has other traffic too
-                for entry in filter(request_in, value["log"].get("entries", [])):
-                    headers = entry.get("request", {}).get("headers", [])
-                    yield (
-                        line,
-                        entry | {"headers": {one.get("name", ""): one.get("value") for one in headers}},
-                    )
-            else:
-                yield line, value
+            yield line, value
 
     def _text(self) -> str:
         try:
@@ -116,52 +93,40 @@ class Log:
 def request_in(record: Any) -> dict[str, Any] | None:
     """The body of a call to a model, however deep an envelope holds it."""
     match record := _decoded(record):
-        case {"url": str(url)} if re.search(
-            "count_?tokens|input_tokens|embed|moderations", url, re.IGNORECASE
-        ):
+        case {"url": str(url)} if _NO_CHAT.search(url):
             return None
         case {"messages": _} | {"contents": list()} | {"model": _, "input": _} | {"input": list()}:
             return dict(record)
         case {"model": _, "prompt": str()} | {"previous_response_id": _, "input": _}:
             return dict(record)
         case dict():
-            return next(filter(None, (request_in(record.get(name)) for name in (*_WRAPPERS, "text"))), None)
+            return next(filter(None, (request_in(record.get(name)) for name in _WRAPPERS)), None)
     return None
 
 
 def response_in(value: Any) -> Any:
     """The same for a response, which may be the text of a stream."""
     match value := _decoded(value):
-        case {"content": {"mimeType": _} as inner} | {"body": inner} | {"json": inner}:
-            failed = str(first_of(value, "status", "status_code", "statusCode")).startswith(("4", "5"))
-            return (
-                {"error": f"HTTP {first_of(value, 'status', 'status_code', 'statusCode')}"}
-                if failed
-                else response_in(inner)
-            )
-        case {"mimeType": _}:
-            text = value.get("text")
-            return response_in(b64decode(text).decode() if value.get("encoding") == "base64" else text)
-        case str() if re.match(r'\s*(data: ?\{|event: |\{".*"done": ?false)', value):
+        case {"body": inner} | {"json": inner}:
+            status = str(first_of(value, "status", "status_code", "statusCode"))
+            return {"error": f"HTTP {status}"} if status.startswith(("4", "5")) else response_in(inner)
+        case str() if _STREAM.match(value):
             return assembled(events_in(value.encode(errors="replace")))
-        case [
-            {"choices": _} | {"candidates": _} | {"done": _} | {"type": "message_start" | "response.created"},
-            *_,
-        ]:
+        case [{"choices": _} | {"candidates": _} | {"done": _}, *_]:
+            return assembled(value)
+        case [{"type": "message_start" | "response.created"}, *_]:
             return assembled(value)
     return value
 
 
-def refuse_other_files(record: Any) -> None:
+def refuse_other_files(record: dict[str, Any]) -> None:
     match record:
-        case {"data": [dict(first), *_]}:
-            refuse_other_files(first)
-        case dict() if (
-            not any(request_in(record.get(name)) for name in _WRAPPERS) and "messages" not in record
-        ):
-            for fields, what in _OTHER_FILES.items():
-                if record.keys() & fields.split():
-                    raise BadInput(f"this is {what}")
+        case {"data": [dict(inner), *_]} | {"log": dict(inner)}:
+            refuse_other_files(inner)
+    if "messages" not in record and not any(request_in(record.get(name)) for name in _WRAPPERS):
+        for fields, what in _OTHER_FILES.items():
+            if record.keys() & fields.split():
+                raise BadInput(f"this is {what}")
 
 
 def _decoded(value: Any) -> Any:
@@ -173,7 +138,7 @@ def _decoded(value: Any) -> Any:
 
 def _is_cut(rest: str, *, ended: bool) -> bool:
     """Whether this is a last line that stops early, rather than one with a mistake in it."""
-    if "\n" in rest or not rest.startswith("{"):
+    if "\n" in rest:
         return False
     try:
         json.loads(rest)
@@ -184,13 +149,3 @@ def _is_cut(rest: str, *, ended: bool) -> bool:
     except ValueError:
         pass
     return False
-
-
-def _items(text: str, start: int, line: int, count: int) -> Iterator[tuple[int, Any]]:
-    end, decoder, gap = start + 1, json.JSONDecoder(), re.compile(r"[\s,]*")
-    for _ in range(count):
-        found = gap.match(text, end)
-        assert found
-        line, start = line + text.count("\n", start, found.end()), found.end()
-        value, end = decoder.raw_decode(text, start)
-        yield line, value

@@ -68,12 +68,7 @@ class Piece:
         try:
             read = message_of(message)
             return read["role"], read["content"]
-        except (
-            BadInput,
-            AttributeError,
-            TypeError,
-            ValueError,
-        ):  # what the API refused is still worth a look
+        except (BadInput, AttributeError, TypeError, ValueError):  # what the API refused is worth a look
             return "user", blocks_of(json.dumps(self.sent, ensure_ascii=False))
 
     @cached_property
@@ -140,13 +135,11 @@ class Piece:
 
     @cached_property
     def tool_calls(self) -> list[str]:
-        return [str(block.get("id") or "") for block in self.blocks if block["type"] == "tool_use"]
+        return [str(one.get("id") or "") for one in self.blocks if one["type"] == "tool_use"]
 
     @cached_property
     def tool_results(self) -> list[str]:
-        return [
-            str(block.get("tool_use_id") or "") for block in self.blocks if block["type"] == "tool_result"
-        ]
+        return [str(one.get("tool_use_id") or "") for one in self.blocks if one["type"] == "tool_result"]
 
     @cached_property
     def is_question(self) -> bool:

@@ -29,6 +29,14 @@ class History(NamedTuple):
         return min(self.stop, other.stop) - self.start if alike else 0
 
 
+def stretches_of(pieces: list[Piece], runs: list[list[int]]) -> History | list[Piece]:
+    """One long run, as a growing chat is saved, needs no copy."""
+    match runs:
+        case [[first, last]] if (stop := last + 1 - _UNSETTLED) > first:
+            return History(pieces, first, stop, pieces[stop : last + 1])
+    return [piece for first, last in runs for piece in pieces[first : last + 1]]
+
+
 def running(add: Callable[[Total, list[Piece]], Total], empty: Total) -> Callable[[History], Total]:
     """A total over a history, taken up where the last call left it, so that a growing chat is read once."""
     so_far: dict[tuple[int, int], tuple[int, Total]] = {}
@@ -49,6 +57,8 @@ class Pool:
         self._places: dict[tuple[Piece, ...], tuple[list[Piece], int]] = {}
 
     def piece(self, sent: Any, field: str = "messages") -> Piece:
+        if type(sent) is Piece:
+            return sent
         key = (field, _frozen(sent))
         if (piece := self._pieces.get(key)) is None:
             piece = self._pieces[key] = Piece(as_json(sent), field)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from operator import itemgetter
 
 from memorylab.tracing import surroundings
 from memorylab.tracing.comparison import Difference, compared
@@ -12,6 +11,10 @@ from memorylab.tracing.wording import calls_named, listed
 
 _KEEP_A_LIST = "Keep the list outside the function that handles a message, or load it before each call."
 _RESEND = f"{_KEEP_A_LIST} With a framework, give every turn of a chat the same thread id or history."
+_NO_HISTORY = (
+    "No history is sent: {} hold nothing of an earlier question or its answer. That is right for separate "
+    f"tasks. In a chat, it is the bug. {_RESEND}"
+)
 _CACHE = "the prefix changes on each turn, which defeats the prompt cache:"
 # By the name of a difference: its cause, and its fix. The name is the problem's kind, but for the cache's.
 MISTAKES = {
@@ -92,27 +95,27 @@ MISTAKES = {
     ),
 }
 POLICIES = {
-    "window": "A window drops the oldest messages, at {calls}.",
-    "middle dropped": "The opening messages stay and later ones are dropped, at {calls}.",
-    "summary": "A summary takes the place of older messages, at {calls}.",
-    "retrieval": "Old messages are picked anew for each request, as retrieval does, at {calls}.",
-    "tools dropped": "Old tool calls or results are dropped or shortened, at {calls}.",
-    "pasted": "Earlier words travel inside other text, at {calls}.",
-    "prompt changed": "The system prompt or its notes change, at {calls}.",
-    "asked again": "A question is asked again in place of its first answer, at {calls}.",
+    "window": "A window drops the oldest messages",
+    "middle dropped": "The opening messages stay and later ones are dropped",
+    "summary": "A summary takes the place of older messages",
+    "retrieval": "Old messages are picked anew for each request, as retrieval does",
+    "tools dropped": "Old tool calls or results are dropped or shortened",
+    "pasted": "Earlier words travel inside other text",
+    "prompt changed": "The system prompt or its notes change",
+    "asked again": "A question is asked again in place of its first answer",
 }
 # What a policy may do, but a mistake does too.
 DOUBTS = {
     "edited": "{what} is resent in other words.",
     "reply changed": "a reply is not resent as it was given. First, {what}.",
     "went back": "the last exchange is left out. Unless the user edited it, it was not saved.",
-    "alone": "no earlier message is sent. Unless that is meant, the history was lost.",
-    "guessed": "nothing of the earlier calls is sent. Unless this is another chat or task, the history was lost. A chat= label settles it.",
+    "alone": "no earlier message is sent. Unless that is meant, or it is another chat, the history was lost.",
+    "gaps": "{what} is left out, though older and newer messages are sent.",
     "newcomer": "the history carries on, but {what}. If this is another person, two chats share one list.",
     "unseen": "a reply is sent that no call of this chat gave, {what}. It may be from another chat.",
-    "same question": "the new message is the last one again. Unless the user repeated it, theirs was not sent.",
+    "same question": "the new message is the last one again. Unless they repeated it, theirs was not sent.",
     "empty result": "a tool's result is sent empty.",
-    "pasted in part": "the history is pasted into other text, but out of order or without all of the last exchange.",
+    "pasted in part": "the history is pasted into other text, but out of order or with a part left out.",
     "summary unused": "a summary was written and messages were dropped, but the summary is not sent.",
     "not summarised": "a summary replaces words that its writer was not sent, such as {what}.",
 }
@@ -157,36 +160,30 @@ class Findings:
             if len(alike) > 1 or not first.doubtful:
                 self.problems.append(Problem(number, _kind(first), cause, fix, _numbers(alike)))
             else:
-                self.doubts.append(
-                    f"Check call {number}: {cause} Unless the user edited it, or it is meant, that is a bug."
-                )
+                self.doubts.append(f"Check call {number}: {cause} That is a bug, unless it is meant.")
         self.problems.sort(key=lambda problem: problem.call)
         faulty = {number for problem in self.problems for number in problem.calls}
         self.policies: list[str] = []
+        main = [turn for turn in turns if not turn.side]
+        if _forgets(main) and not self.problems:
+            self.doubts.insert(0, _NO_HISTORY.format(calls_named([turn.number for turn in main])))
+            found = [one for one in found if one.name != "alone"]
         for alike in grouped((one for one in found if one.turn.number not in faulty), lambda one: one.name):
             name, calls = alike[0].name, calls_named(_numbers(alike))
             if name in POLICIES:
-                self.policies.append(POLICIES[name].format(calls=calls))
+                self.policies.append(f"{POLICIES[name]}")
             elif name in DOUBTS:
                 self.doubts.append(f"Check {calls}: {DOUBTS[name].format(what=alike[0].what)}")
-        if _forgets(main := [turn for turn in turns if not turn.side]) and not self.problems:
-            self.doubts.insert(
-                0,
-                f"No history is sent: {calls_named([turn.number for turn in main])} hold nothing of an "
-                "earlier question or its answer. That is right for separate tasks. In a chat, it is the bug. "
-                + _RESEND,
-            )
-        unread = grouped(
-            ((what, turn.number) for turn in turns for what in sorted(turn.unread)), itemgetter(0)
-        )
-        if places := [f"{one[0][0]} ({calls_named([number for _, number in one])})" for one in unread]:
+        unread = [(what, turn.number) for turn in turns for what in sorted(turn.unread)]
+        kinds = grouped(unread, lambda one: one[0])
+        if places := [f"{kind[0][0]} ({calls_named([number for _, number in kind])})" for kind in kinds]:
             self.doubts.append(f"Not read, so unknown: {listed(places)}.")
 
 
 def _differences(chat: list[Turn]) -> Iterator[Difference]:
     yield from surroundings.cut_prompts(chat)
     if chat[0].guessed and not chat[0].call.new_chat:
-        yield Difference(chat[0], "guessed")
+        yield Difference(chat[0], "alone")
     if chat[0].side:
         yield from (one for one in compared(chat) if "tool " in one.name)
         return

@@ -152,9 +152,7 @@ class _Outcome:
         self._chunks.append(chunk)
         tail = b"".join(self._chunks[-2:])
         self._ending = self._ending or _LAST_EVENT.search(tail) is not None
-        if self._ending and tail.endswith(
-            (b"\n\n", b"\r\n\r\n")
-        ):  # its reader may stop here, and not close it
+        if self._ending and tail.endswith((b"\n\n", b"\r\n\r\n")):  # its reader may stop, and not close it
             self._ending = False
             self.close()
         return chunk
@@ -163,9 +161,8 @@ class _Outcome:
         with _harmless():
             raw = b"".join(self._chunks)
             if raw or self._call.error == UNFINISHED:
-                self.read(
-                    httpx2.Response(200, headers={"content-encoding": self._encoding}, content=raw).content
-                )
+                headers = {"content-encoding": self._encoding}
+                self.read(httpx2.Response(200, headers=headers, content=raw).content)
 
     def read(self, body: bytes) -> None:
         call, whole = self._call, None

@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import asdict
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from memorylab.base import style
 from memorylab.base.plain import columns
@@ -13,6 +13,9 @@ from memorylab.tracing.stories import Story, story_of
 from memorylab.tracing.turns import Turn
 from memorylab.tracing.wording import counted
 
+if TYPE_CHECKING:
+    from memorylab.tracing.trace import Trace
+
 MOST_CALLS_DRAWN = 20
 MOST_PARTS_DRAWN = 40
 ESTIMATED = "~ marks an estimate from the length of the text, where the server's count is not known."
@@ -20,17 +23,8 @@ NO_REPLIES = "The requests agree with each other. Log the replies too: without t
 NEW_CHAT = "A new chat began with this call."
 
 
-class Traced(Protocol):
-    cut_line: int | None
-    left_out: list[str]
-
-    def turns(self) -> list[Turn]: ...
-
-    def keys_to_hide(self) -> set[str]: ...
-
-
 class Report:
-    def __init__(self, trace: Traced, fact: str | None, explain: bool = True) -> None:
+    def __init__(self, trace: "Trace", fact: str | None, explain: bool = True) -> None:
         self.turns, self.explain, self.keys = trace.turns(), explain, trace.keys_to_hide()
         self.story = None if fact is None else story_of(fact, self.turns)
         self.findings = Findings(self.turns if explain else [])
@@ -49,12 +43,9 @@ class Report:
         story = self.story
         unsure = self.problems or self.doubts or (story and (story.lost_at or not story.said_at))
         replies = any(turn.call.answer for turn in self.turns)
-        bill = (
-            ["No problems found." if replies else NO_REPLIES]
-            if self.explain and self.turns and not unsure
-            else []
-        )
-        return self.doubts + bill + self.findings.policies
+        if unsure or not self.explain or not self.turns:
+            return self.doubts + self.findings.policies
+        return ["No problems found." if replies else NO_REPLIES, *self.findings.policies]
 
     def table(self) -> list[list[str]]:
         calls = [turn.call for turn in self.turns]
@@ -91,7 +82,7 @@ class Report:
         return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
-def trace_text(trace: Traced, fact: str | None = None) -> str:
+def trace_text(trace: "Trace", fact: str | None = None) -> str:
     return report_text(Report(trace, fact))
 
 
@@ -106,7 +97,7 @@ def report_text(report: Report) -> str:
     return printable(redacted("\n\n".join(filter(None, sections)), report.keys))
 
 
-def trace_data(trace: Traced, fact: str | None = None) -> dict[str, Any]:
+def trace_data(trace: "Trace", fact: str | None = None) -> dict[str, Any]:
     report = Report(trace, fact)
     calls = [
         {
@@ -132,7 +123,7 @@ def trace_data(trace: Traced, fact: str | None = None) -> dict[str, Any]:
     }
 
 
-def trace_view(trace: Traced, fact: str | None = None, *, explain: bool = True) -> str:
+def trace_view(trace: "Trace", fact: str | None = None, *, explain: bool = True) -> str:
     """Without `explain`, the problems and the fact's story are left out."""
     report = Report(trace, fact, explain)
     story, table = report.story if explain else None, report.table()

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from memorylab.base.errors import BadInput
@@ -12,7 +11,7 @@ from memorylab.tracing.calls import Call, error_in, usage_of
 from memorylab.tracing.formats import first_of, message_of
 from memorylab.tracing.logs import TOO_DEEP, Log, refuse_other_files, request_in, response_in
 from memorylab.tracing.pieces import Piece
-from memorylab.tracing.pool import running
+from memorylab.tracing.pool import running, stretches_of
 
 if TYPE_CHECKING:
     from memorylab.tracing.trace import Trace
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 FORMAT, VERSION = "memorylab-trace", 1
 PRIVACY = "This holds the text of users' messages. Keep it as private as the chats themselves."
 _RESPONSES = ("response", "response_body", "responseBody", "reply", "output", "completion")
+_BESIDE = (*_RESPONSES, "chat", "new_chat", "error", "usage", "headers")  # a logger's, not the body's
 _ROLES = ("user", "assistant", "system")
 
 
@@ -69,10 +69,10 @@ def read_into(trace: "Trace", log: Log) -> None:
     checked: set[Piece] = set()
     for line, record in log:
         try:
-            if isinstance(record, dict) and record.get("format") == FORMAT:
+            if record.get("format") == FORMAT:
                 _check_version(record.get("version"))
                 added = []
-            elif added is not None and isinstance(record, dict) and "adds" in record:
+            elif added is not None and "adds" in record:
                 _read_saved(trace, record, added)
             elif call := _read_plain(trace, record):
                 _check_messages(call, checked)
@@ -108,24 +108,22 @@ def _read_saved(trace: "Trace", record: dict[str, Any], added: list[Piece]) -> N
             "a trace can be shortened only from its end."
         )
     request |= {name: added[number] for number, name in names.items()}
-    request["messages"] = list(chain.from_iterable(added[first : last + 1] for first, last in runs))
+    request["messages"] = stretches_of(added, runs)
     request = {record.get("names", {}).get(name, name): value for name, value in request.items()}
     call = trace.add(request, record.get("reply"), **_labels(record))
     call.stop_reason, call.usage = record.get("stop_reason"), usage_of(record.get("usage"))
     call.known_as(record.get("id"))
 
 
-def _read_plain(trace: "Trace", record: Any) -> Call | None:
-    if isinstance(record, dict) and {"adds", "request"} <= record.keys():
+def _read_plain(trace: "Trace", record: dict[str, Any]) -> Call | None:
+    if {"adds", "request"} <= record.keys():
         raise BadInput("this is a call from a trace whose first line is missing. Restore that line.")
     refuse_other_files(record)
-    outer = record if isinstance(record, dict) else {}
-    request = request_in(record)
+    request, response = request_in(record), response_in(first_of(record, *_RESPONSES))
     if request is None:
-        match response := response_in(first_of(outer, *_RESPONSES) or record):
-            case {"choices": _} | {"candidates": _} | {"usage": _} if (
-                trace.calls and not trace.calls[-1].answer
-            ):
+        waiting = trace.calls and not trace.calls[-1].answer
+        match response := response or response_in(record):
+            case {"choices": _} | {"candidates": _} | {"usage": _} if waiting:
                 trace.calls[-1].finish(response)  # it was logged on the line after its request
                 return None
         raise BadInput(
@@ -134,14 +132,11 @@ def _read_plain(trace: "Trace", record: Any) -> Call | None:
         )
     if "embed" in str(request.get("model")):
         return None
-    for envelope in (outer, outer.get("request")):
+    for envelope in (record, record.get("request")):
         trace.hide_keys_in(envelope.get("headers") if isinstance(envelope, dict) else None)
-    response = response_in(first_of(outer, *_RESPONSES))
-    beside = (*_RESPONSES, "chat", "new_chat", "error", "usage", "headers")
-    call = trace.add(
-        {name: one for name, one in request.items() if name not in beside}, response, **_labels(outer)
-    )
-    call.usage = call.usage or usage_of(outer.get("usage"))
+    body = {name: value for name, value in request.items() if name not in _BESIDE}
+    call = trace.add(body, response, **_labels(record))
+    call.usage = call.usage or usage_of(record.get("usage"))
     return call
 
 

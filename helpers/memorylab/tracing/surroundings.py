@@ -9,15 +9,14 @@ from os.path import commonprefix
 from memorylab.tracing.comparison import Difference
 from memorylab.tracing.conversations import GREETING, SHORTEST_QUOTE, remembers
 from memorylab.tracing.turns import Turn
-from memorylab.tracing.wording import quoted
+from memorylab.tracing.wording import listed, quoted
 
 SMALLEST_CACHED = 1024  # tokens
 _COUNTED = ("model", "tools", "response_format")  # what else changes a count of tokens
 _TITLED_LIST = re.compile(r"(?:\A|\n\n)[^\n]+(?:\n- [^\n]*)+")  # what `with_note` writes
 _NUMBER = re.compile(r"[\da-f-]*\d[\da-f-]*")  # or a random id
-_PERSONAL = re.compile(
-    r"\d{5,}|[\w.+-]{1,64}@[\w.-]*\w|(?:(?<=name is )|(?<=I am )|(?<=I'm )|(?<=live in ))[A-Z]\w+"
-)
+_NAME = re.compile(r"(?:(?<=name is )|(?<=I am )|(?<=I'm ))[A-Z]\w+")
+_PERSONAL = re.compile(rf"\d{{5,}}|[\w.+-]{{1,64}}@[\w.-]*\w|(?<=live in )[A-Z]\w+|{_NAME.pattern}")
 _WORD = re.compile(r"[\w.+-]{1,64}@[\w.-]*\w|\w+")
 _CLOCK = re.compile(r"\d\d?(:\d\d)+|\d{9}|[\da-f]{8}-")
 
@@ -58,27 +57,22 @@ def newcomers(chat: list[Turn]) -> Iterator[Difference]:
     """Signs that another person has joined the list: a greeting, or a prompt that no longer says the same."""
     prompts = [turn.prompt.instructions for turn in chat]
     churns = len(set(prompts)) > max(len(chat) - 2, 2)  # as a clock or retrieved context makes it
+    names: set[str] = set()
     for turn in chat:
-        old, new = turn.follows, turn.question
-        if not old or not new or not remembers(turn):
+        words = turn.question.words if turn.question and turn.question.is_question else ""
+        name = set(_NAME.findall(words))
+        greets = not turn.call.is_named and (GREETING.match(words) or (names and name - names))
+        names |= name
+        if not turn.follows or not remembers(turn):
             continue
-        was, now = (_CLOCK.sub("", one.prompt.instructions) for one in (old, turn))
-        lost = now and not churns and not turn.asides and set(_WORD.findall(was)) - set(_WORD.findall(now))
-        greets = turn.call.chat is None and new.is_question and GREETING.match(new.words)
-        if lost and greets:
-            yield Difference(
-                turn,
-                "chats mixed",
-                f"someone new seems to have been sent the exchange of call {old.number}: they open with a greeting, and the system prompt had {_change(was, now)}",
-            )
-        elif lost or greets:
-            yield Difference(
-                turn,
-                "newcomer",
-                f"the system prompt had {_change(was, now)}"
-                if lost
-                else f"a message opens as a chat does, {quoted(new.words)}",
-            )
+        was, now = (_CLOCK.sub("", one.prompt.instructions) for one in (turn.follows, turn))
+        signs = [f"{quoted(words)} reads as the start of a chat"] if greets else []
+        if now and not churns and not turn.asides and set(_WORD.findall(was)) - set(_WORD.findall(now)):
+            signs.append(f"the system prompt had {_change(was, now)}")
+        if len(signs) > 1:
+            yield Difference(turn, "chats mixed", f"another person seems to have joined: {listed(signs)}")
+        elif signs:
+            yield Difference(turn, "newcomer", signs[0])
 
 
 def _change(before: str, after: str) -> str:

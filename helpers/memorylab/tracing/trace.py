@@ -18,7 +18,7 @@ from memorylab.tracing.conversations import turns_of
 from memorylab.tracing.formats import names_in, uses_held_history
 from memorylab.tracing.logs import Log
 from memorylab.tracing.pieces import Piece, strings_in
-from memorylab.tracing.pool import Pool, as_json
+from memorylab.tracing.pool import History, Pool, as_json
 from memorylab.tracing.problems import Findings, Problem
 from memorylab.tracing.report import trace_text, trace_view
 from memorylab.tracing.stories import Story, story_of
@@ -72,13 +72,13 @@ class Trace:
             raise BadInput('a request needs "messages", as a list. Give the body that was sent to the API.')
         with self._lock:
             ours = {name: part for part, name in names.items()}
-            fields = {
-                ours.get(name, name): self._kept(ours.get(name, name), request[name]) for name in request
-            }
+            named = ((ours.get(name, name), value) for name, value in request.items())
+            fields = {name: self._kept(name, value) for name, value in named}
             earlier = self._by_id.get(str(fields.get("previous_response_id")))
             held = [*earlier.history.pieces(), earlier.answer] if earlier and earlier.answer else []
-            pieces = sent if sent and type(sent[0]) is Piece else map(self._pool.piece, sent)
-            fields["messages"] = self._pool.history([*held, *pieces])
+            if held or not isinstance(sent, History):
+                pieces = sent.pieces() if isinstance(sent, History) else map(self._pool.piece, sent)
+                fields["messages"] = self._pool.history([*held, *pieces])
             if (announcement := latest_announcement()) not in (None, self._announcement):
                 new_chat, self._announcement = new_chat or len(sent) == 1, announcement
             call = Call(len(self.calls) + 1, fields, names, self._by_id, new_chat=new_chat, held=len(held))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from memorylab.tracing.calls import Call
-from memorylab.tracing.parts import Part, Reading, parts
+from memorylab.tracing.parts import Part, Reading, parts, read
 from memorylab.tracing.pieces import HELD, Piece
 from memorylab.tracing.pool import running
 from memorylab.tracing.prompts import Prompt, prompt_of
@@ -106,17 +106,12 @@ class Turn:
         shared, start, stop, _ = self.call.history
         if stop - start <= 2 * _END:
             return self.talk()
-        return [piece for piece in shared[start : start + _END] if piece.is_talk] + self.talk(
-            stop - start - _END
-        )
+        opening = [piece for piece in shared[start : start + _END] if piece.is_talk]
+        return opening + self.talk(stop - start - _END)
 
     def reading_of(self, pieces: list[Piece]) -> Reading:
         """The request, as if it had only these messages."""
-        fields = self.call.fields
-        body = {name: one.sent if type(one) is Piece else one for name, one in fields.items()}
-        tools = fields["tools"] if body.get("tools") else None
-        talk = [piece for piece in pieces if piece.role != "system"]
-        return Reading(body | {"messages": []}, self.prompt, tools, talk, self.standing)
+        return replace(read(self.call.fields | {"messages": pieces}, self.standing), prompt=self.prompt)
 
     @property
     def parts(self) -> list[Part]:
