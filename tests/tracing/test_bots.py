@@ -123,6 +123,10 @@ NEED_REPLIES = {
         "message blanked",
         lambda h: [m for q, a in exchanges(h) for m in (q, assistant(a["content"][:-6]))] + h[-1:],
     ),
+    "questions, then replies": ("history reordered", lambda h: h[:-1:2] + h[1::2] + h[-1:]),
+    "also pastes it": ("history repeated", lambda h: h[:-1] + pasted(h)),
+    "saves a placeholder": ("message overwritten", lambda h: replies(h, content="Thinking...")),
+    "sends the last question": ("question not sent", lambda h: h[:-1] + (h[-3:-2] or h)),
     "pastes it twice": ("history repeated", lambda h: pasted(h[:-1] + h)),
     "one exchange behind": ("history behind", lambda h: h[:-3] + h[-1:]),
     "only replies": ("question not appended", lambda h: h[1::2] + h[-1:]),
@@ -144,6 +148,9 @@ DOUBTFUL = {
     "starts again from its greeting": lambda h: [assistant("How can I help?"), *(h[6:] or h)],
     "a note and no history": lambda h: [h[-1], system("Be brief.")],
     "loses one from the middle": lambda h: h[:2] + h[4:6] + h[8:] if len(h) > 9 else h,
+    "a message for each chunk": lambda h: (
+        [m for q, a in exchanges(h) for m in (q, *map(assistant, a["content"].split(",")))] + h[-1:]
+    ),
     "a bare fallback": lambda h: h[-1:] if len(h) == 11 else [system(SYSTEM), *h],
     "another customer's prompt": lambda h: [system(f"You serve {'Ana' if len(h) < 6 else 'Ben'}."), *h],
     "customers by turns": lambda h: [system(f"You serve customer C-{len(h) % 4}00."), *h],

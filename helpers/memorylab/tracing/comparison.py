@@ -31,25 +31,12 @@ class Difference(NamedTuple):
     doubtful: bool = False  # once, it could be chance, so it is only a doubt
 
 
-class Said(NamedTuple):
-    turn: Turn
-    piece: Piece
-
-    @property
-    def order(self) -> tuple[int, bool]:
-        return self.turn.number, self.piece.role == "assistant"
-
-    def __str__(self) -> str:
-        name = "the reply to" if self.piece.role == "assistant" else "the message of"
-        return f"{name} call {self.turn.number}"
-
-
 @dataclass
 class Record:
     """What has been said in one conversation so far."""
 
     times: Counter[str] = field(default_factory=Counter)  # by gist, with what no traced call said
-    said: dict[str, Said] = field(default_factory=dict)  # the latest to say it
+    said: dict[str, Turn] = field(default_factory=dict)  # the latest call to say it
     roles: set[tuple[str, str]] = field(default_factory=set)
     fetches: bool = False  # some call brought back what the one before had not
     pinned: str = ""  # the message after which others were first dropped
@@ -59,8 +46,16 @@ class Record:
         self.times.update(piece.gist for piece in pieces)
         self.roles.update(piece.key for piece in pieces)
 
+    def place(self, piece: Piece) -> tuple[int, bool]:
+        """The call that said it, and whether as its reply."""
+        turn = self.said[piece.gist]
+        return turn.number, turn.reply is not None and turn.reply.gist == piece.gist
+
     def name(self, piece: Piece) -> str:
-        return str(self.said.get(piece.gist, "an earlier message"))
+        if piece.gist not in self.said:
+            return "an earlier message"
+        number, is_reply = self.place(piece)
+        return f"the {'reply to' if is_reply else 'message of'} call {number}"
 
 
 class Comparison:
@@ -95,8 +90,8 @@ class Comparison:
 
     def differences(self) -> Iterator[Difference]:
         """The first that explains the request. Those after it would only be its effects."""
-        mistakes = (self._role, self._order, self._replaced, self._repeated, self._unasked, self._reply)
-        checks = (*mistakes, self._pasted, self._gap, self._added)
+        mistakes = (self._role, self._order, self._replaced, self._repeated, self._inside, self._unasked)
+        checks = (*mistakes, self._reply, self._pasted, self._gap, self._added)
         if found := next(filter(None, (check() for check in checks)), None):
             yield Difference(self.turn, *found)
         contents = self.turn.contents
@@ -116,11 +111,11 @@ class Comparison:
         record.count(new + said)
         # Of several new messages, any may be the user's, and the others may move from turn to turn.
         several = any(piece.is_question and piece in new for piece in self.sent[-2:-1])
-        record.said |= {piece.gist: Said(turn, piece) for piece in said[several:]}
+        record.said |= {piece.gist: turn for piece in said[several:]}
 
     def _role(self) -> Found:
         record, reply = self.record, self.reply
-        for piece in self.resent:
+        for piece in [*self.resent, *self.turn.contents.notes[-2:]]:
             if piece.gist and piece.gist in record.said and piece.key not in record.roles:
                 return "wrong role", f"{record.name(piece)} is resent under the {piece.role}'s role"
         if self.parent in self.turn.quotes and reply and reply.words and self.after and not self.answers:
@@ -130,16 +125,16 @@ class Comparison:
         return None
 
     def _order(self) -> Found:
-        times, said = self.record.times, self.record.said
-        present = Counter(piece.gist for piece in self.resent)
-        once = [said[gist] for gist in present if gist in said and times[gist] == present[gist] == 1]
-        overtaken = [one for one in self.after_new if one.gist in said and one not in self.extra]
+        record, present = self.record, Counter(piece.gist for piece in self.resent)
+        said = [piece for piece in self.resent if piece.gist in record.said]
+        once = [piece for piece in said if record.times[piece.gist] == present[piece.gist] == 1]
+        overtaken = [one for one in self.after_new if one.gist in record.said and one not in self.extra]
         for first, second in pairwise(once):
-            stale = first.piece.is_question and second.piece.role == "assistant"  # see _reply
-            if first.order > second.order and not stale:
-                by_chance = not overtaken and first.turn is not second.turn  # as retrieval may pick them
-                name = "exchanges reordered" if by_chance else "history reordered"
-                return name, f"{first} comes before {second}"
+            stale = first.is_question and second.role == "assistant" and self.reply in self.missing
+            if record.place(first) > record.place(second) and not stale:  # for that, see _reply
+                picked = not overtaken and record.said[first.gist] is not record.said[second.gist]
+                name = "exchanges reordered" if picked else "history reordered"
+                return name, f"{record.name(first)} comes before {record.name(second)}"
         lagging = overtaken == [self.reply] and self.before[-1].role == "assistant"  # see _unasked
         if overtaken and not lagging and self.turn.question not in self.before:
             return "history reordered", f"the new message comes before {self.record.name(overtaken[0])}"
@@ -169,30 +164,54 @@ class Comparison:
             wrapped = first in self.extra and len(first.words) >= SHORTEST_QUOTE and first.words in last.words
             if wrapped or (first.key == last.key and (self.reply not in self.missing or first in self.extra)):
                 return "question sent twice", quoted(first.text), first.key != last.key
-        stand_ins = self.answers if self.reply in self.missing else []
+        # What replaces a missing message is no repeat, though a mark such as "[cleared]" may replace many.
+        vacant = set(map(_slot, self.missing))
+        stand_ins = [one for one in self.extra if _slot(one) in vacant and one.gist not in self.record.said]
+        stand_ins += self.answers if self.reply in self.missing else []
         again = [one for one in self.extra if one.gist and times[one.gist] and not one.tool_results]
         whole = self.turn.talk() if again else []
         counts = Counter(piece.gist for piece in _without(whole, [self.turn.question or last]))
         for piece in (one for one in again if counts[one.gist] > times[one.gist] and one not in stand_ins):
             size = f"{counts[piece.gist]} times among {counted(len(whole), 'message')}"
             return "history repeated", f"{quoted(piece.text)} is resent {size}"
-        # Or it opens a later message, as when a buffer is never cleared. Once, the user may be quoting it.
-        logged = self.parent and self.parent.call.answer
+        return None
+
+    def _inside(self) -> Found:
+        """A message comes a second time, inside a later one. Once, the user may be quoting it."""
+        last, logged = self.sent[-1], self.parent and self.parent.call.answer
         unchecked = [last, *self.answers] if self.reply in self.missing or not logged else [last]
         for piece, was in product(unchecked, self.resent[-4:]):
             grown = was.role == piece.role and SHORTEST_QUOTE <= len(was.words) < len(piece.words)
             if grown and piece.words.startswith(was.words) and was not in self.answers:
                 what = f"{self.record.name(was)} is sent again inside a later message"
                 return "history repeated", what, piece is last or not logged
+        if self.parent in self.turn.quotes and self.parent and self.answers:
+            text = " ".join([*self.turn.prompt.text.split(), last.words])
+            if self.parent.line in text and self.answers[0].words in text and self.answers[0].words:
+                return (
+                    "history repeated",
+                    f"the exchange of call {self.parent.number} is also pasted in",
+                    True,
+                )
         return None
 
     def _unasked(self) -> Found:
-        said = self.record.said.get(self.sent[-1].gist)
-        if not said or self.sent[-1].role != "assistant" or not self.parent:
+        last, parent = self.sent[-1], self.parent
+        said = self.record.said.get(last.gist)
+        calls = (one.call for one in (parent, said) if one)
+        if not parent or any(call.failed or call.stop_reason == "pause_turn" for call in calls):
             return None
-        if any(one.call.failed or one.call.stop_reason == "pause_turn" for one in (self.parent, said.turn)):
-            return None
-        return "question not sent", f"the request ends with {said}", not said.turn.call.answer
+        if said and last.role == "assistant":
+            return (
+                "question not sent",
+                f"the request ends with {self.record.name(last)}",
+                not said.call.answer,
+            )
+        # The user's real message shows up one call late, where an older one was sent.
+        late = self.asked in self.missing and any(piece.is_question for piece in self.strangers)
+        if late and last in self.resent:
+            return "question not sent", "the request ends with an earlier question", True
+        return None
 
     def _reply(self) -> Found:
         after, parent, reply = self.after, self.parent, self.reply
@@ -212,10 +231,15 @@ class Comparison:
             return "history behind", f"{self.record.name(after[0])} stands in place of {name}", True
         words = " ".join(piece.words for piece in self.answers)
         texts = (words, reply.words, self.before[-1].words + reply.words)  # the last has its prefill
-        kept, *given = (re.sub(r"\W", "", without_thinking(text)) for text in texts)
-        if kept not in given or _arguments([reply]) != _arguments(self.answers):
-            return "reply changed", f"{name} is resent as {quoted(words or after[0].text)}"
-        return None
+        kept, whole, prefilled = (re.sub(r"\W", "", without_thinking(text)) for text in texts)
+        what = f"{name} is resent as {quoted(words or after[0].text)}"
+        if kept in (whole, prefilled) and _arguments([reply]) == _arguments(self.answers):
+            split = sum(bool(piece.words) for piece in self.answers) > len(reply.blocks)
+            return ("reply changed", f"{name} is resent in {len(self.answers)} pieces") if split else None
+        if whole and whole in kept and kept.count(whole[:8]) > whole.count(whole[:8]):
+            return "history repeated", what, True
+        related = kept[:8] in whole or kept[-8:] in whole or whole[:8] in kept or self.turn.asides
+        return ("reply changed", what) if related else ("message overwritten", what, True)
 
     def _pasted(self) -> Found:
         """History that travels as text is held to the same: the last exchange, each part once, in order."""
@@ -307,7 +331,7 @@ def _is_cut(piece: Piece, original: Piece) -> bool:
     """Such as one chunk of a stream. A policy keeps whole sentences or lines, or marks its cut."""
     kept, whole = piece.text.strip(), without_thinking(original.text).strip()
     if whole.startswith(kept):
-        return kept[-1:] not in ".!?…。" and re.match(r"[ ,]*\w", whole[len(kept) :]) is not None
+        return kept[-1:] not in ".!?…。" and re.match(r"\w|[ ,]+[^\WA-Z]", whole[len(kept) :]) is not None
     short = len(kept) < min(SHORTEST_QUOTE, len(whole) / 2)
     return piece.role == "assistant" and whole.endswith(kept) and short and ":" not in whole
 

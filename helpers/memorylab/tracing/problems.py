@@ -37,7 +37,10 @@ MISTAKES = {
         "a message has lost its words: {}.",
         "Append the whole text. Join all of a stream's chunks, or all of a reply's blocks, first.",
     ),
-    "message overwritten": ("a message was overwritten: {}.", "Make a new dict for each message."),
+    "message overwritten": (
+        "a message was overwritten: {}.",
+        "Save the words that were said, in a new dict each time.",
+    ),
     "message missing": (
         "{} is missing, though older and newer messages are sent.",
         "Save every message under a key of its own, and trim only the oldest exchanges.",
@@ -171,7 +174,7 @@ class Findings:
         for alike in grouped((one for one in found if one.turn.number not in faulty), lambda one: one.name):
             name, calls = alike[0].name, calls_named(_numbers(alike))
             if name in POLICIES:
-                self.policies.append(f"{POLICIES[name]}")
+                self.policies.append(f"{POLICIES[name]}, at {calls}.")
             elif name in DOUBTS:
                 self.doubts.append(f"Check {calls}: {DOUBTS[name].format(what=alike[0].what)}")
         unread = [(what, turn.number) for turn in turns for what in sorted(turn.unread)]

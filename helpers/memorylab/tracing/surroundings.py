@@ -55,8 +55,9 @@ def instructions(chat: list[Turn]) -> Iterator[Difference]:
 
 def newcomers(chat: list[Turn]) -> Iterator[Difference]:
     """Signs that another person has joined the list: a greeting, or a prompt that no longer says the same."""
-    prompts = [turn.prompt.instructions for turn in chat]
-    churns = len(set(prompts)) > max(len(chat) - 2, 2)  # as a clock or retrieved context makes it
+    churns = len({turn.prompt for turn in chat}) > max(
+        len(chat) - 2, 2
+    )  # as a clock or retrieved context makes it
     names: set[str] = set()
     for turn in chat:
         words = turn.question.words if turn.question and turn.question.is_question else ""

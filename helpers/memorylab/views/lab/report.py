@@ -6,8 +6,6 @@ import html
 import json
 
 from memorylab.tracing.parts import Part, part_of, parts, shared_out
-from memorylab.tracing.pieces import Piece
-from memorylab.tracing.pool import running
 from memorylab.tracing.report import NEW_CHAT, Report, report_text
 from memorylab.tracing.saved import PRIVACY
 from memorylab.tracing.stories import readings
@@ -85,7 +83,6 @@ class _Rows:
     def __init__(self) -> None:
         self.texts: dict[tuple[str, str], int] = {}
         self.histories: dict[int, tuple[int, list[Picture | None]]] = {}
-        self._tokens = running(lambda total, pieces: total + sum(map(_talk_tokens, pieces)), 0)
 
     def call(self, turn: Turn) -> Picture:
         call, history, known = turn.call, turn.call.history, len(self.texts)
@@ -102,7 +99,8 @@ class _Rows:
             before = [row["text"] for row in older[history.start : history.stop] if row] + talk[:-1]
             said = [number for number in before if call.chat is None or number >= known] + said
         opening = sum(part.kind in ("system", "injected") for part in found)
-        found.insert(opening, Part("resent", "", "", "", self._tokens(history._replace(newest=[]))))
+        newest = sum(piece.tokens for piece in history.newest if piece.role != "system")
+        found.insert(opening, Part("resent", "", "", "", turn.contents.talk_tokens - newest))
         verdicts = [note("bad", "✗ This call failed.", call.error)] if call.error else []
         name = f"Conversation {turn.conversation}" if call.chat is None else f"Chat “{call.chat}”"
         return {
@@ -124,7 +122,3 @@ class _Rows:
             "label": part.label,
             "text": self.texts.setdefault((part.role, part.text), len(self.texts)),
         }
-
-
-def _talk_tokens(piece: Piece) -> int:
-    return 0 if piece.role == "system" else piece.tokens
