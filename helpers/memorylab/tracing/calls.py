@@ -97,10 +97,8 @@ class Call:
     def user(self) -> str | None:
         """Whom the request itself says that it is for."""
         match self.fields:
-            case (
-                {"user": str(name)} | {"safety_identifier": str(name)} | {"metadata": {"user_id": str(name)}}
-            ):
-                return name or None
+            case {"user": str(who)} | {"safety_identifier": str(who)} | {"metadata": {"user_id": str(who)}}:
+                return who or None
         return None
 
     @property

@@ -94,28 +94,22 @@ class Comparison:
         checks = (*mistakes, self._reply, self._pasted, self._gap, self._added)
         if found := next(filter(None, (check() for check in checks)), None):
             yield Difference(self.turn, *found)
-        contents = self.turn.contents
-        waiting = contents.waiting[0] if contents.waiting and contents.role == "user" else ""
-        if found and found[0] == "history reordered":
-            return
-        if contents.orphan:
-            yield Difference(self.turn, "orphaned tool result", quoted(contents.orphan))
-        elif unanswered := contents.unanswered or waiting:
-            yield Difference(self.turn, "unanswered tool call", quoted(unanswered))
+        if self.turn.contents.unpaired and not (found and found[0] == "history reordered"):
+            name, tool = self.turn.contents.unpaired
+            yield Difference(self.turn, name, quoted(tool))
 
     def remember(self) -> None:
         record, turn = self.record, self.turn
         new = [piece for piece in self.extra if piece.gist not in record.said]
         record.fetches |= len(new) < len(self.extra)
-        said = [piece for piece in (turn.question, turn.reply) if piece]
-        record.count(new + said)
+        record.count(new + turn.said)
         # Of several new messages, any may be the user's, and the others may move from turn to turn.
         several = any(piece.is_question and piece in new for piece in self.sent[-2:-1])
-        record.said |= {piece.gist: turn for piece in said[several:]}
+        record.said |= {piece.gist: turn for piece in turn.said[several:]}
 
     def _role(self) -> Found:
         record, reply = self.record, self.reply
-        for piece in [*self.resent, *self.turn.contents.notes[-2:]]:
+        for piece in [*self.resent, *(self.turn.contents.notes[-2:] if self.asked in self.missing else ())]:
             if piece.gist and piece.gist in record.said and piece.key not in record.roles:
                 return "wrong role", f"{record.name(piece)} is resent under the {piece.role}'s role"
         if self.parent in self.turn.quotes and reply and reply.words and self.after and not self.answers:
@@ -185,14 +179,9 @@ class Comparison:
             if grown and piece.words.startswith(was.words) and was not in self.answers:
                 what = f"{self.record.name(was)} is sent again inside a later message"
                 return "history repeated", what, piece is last or not logged
-        if self.parent in self.turn.quotes and self.parent and self.answers:
-            text = " ".join([*self.turn.prompt.text.split(), last.words])
-            if self.parent.line in text and self.answers[0].words in text and self.answers[0].words:
-                return (
-                    "history repeated",
-                    f"the exchange of call {self.parent.number} is also pasted in",
-                    True,
-                )
+        reply = self.answers[0].words if self.answers and self.parent in self.turn.quotes else ""
+        if reply and self.parent and reply in self.turn.inline and self.parent.line in self.turn.inline:
+            return "history repeated", f"the exchange of call {self.parent.number} is also pasted in", True
         return None
 
     def _unasked(self) -> Found:
@@ -202,11 +191,8 @@ class Comparison:
         if not parent or any(call.failed or call.stop_reason == "pause_turn" for call in calls):
             return None
         if said and last.role == "assistant":
-            return (
-                "question not sent",
-                f"the request ends with {self.record.name(last)}",
-                not said.call.answer,
-            )
+            what = f"the request ends with {self.record.name(last)}"
+            return "question not sent", what, not said.call.answer
         # The user's real message shows up one call late, where an older one was sent.
         late = self.asked in self.missing and any(piece.is_question for piece in self.strangers)
         if late and last in self.resent:
@@ -248,8 +234,7 @@ class Comparison:
             return None
         if any(one.side for one in turn.quotes):
             return "pasted", ""
-        text = " ".join([*turn.prompt.text.split(), *(piece.words for piece in self.sent)])
-        places = []
+        text, places = turn.inline, []
         for one in turn.quotes[-3:]:
             reply = one.reply.words if one.reply and self.record.times[one.reply.gist] == 1 else ""
             for words in (words for words in (one.line, reply) if len(words) >= SHORTEST_QUOTE):
@@ -342,7 +327,7 @@ def compared(chat: list[Turn]) -> Iterator[Difference]:
     found: list[Difference] = []
     for turn in chat:
         for aside in turn.asides:
-            read = [*aside.prompt.text.split(), *(piece.words for piece in aside.talk())]
+            read = [aside.inline, *(piece.words for piece in aside.talk())]
             record.summarised = " ".join([record.summarised[-20_000:], *read])
         comparison = Comparison(turn, record)
         if comparison.sent and not turn.call.on_server:
@@ -377,9 +362,8 @@ def _lags(chat: list[Turn], fetches: bool) -> Iterator[Difference]:
                 how = "the history has stopped growing" if stuck else "the history lags behind the chat"
                 yield Difference(turn, "history behind", f"{how}: {lacks}")
             elif never_trims and SequenceMatcher(None, now, was).ratio() < 0.5:  # so it is no edit
-                yield Difference(
-                    turn, "history behind", f"{lacks}. Unless the user edited it, it was not saved", True
-                )
+                what = f"{lacks}. Unless the user edited it, it was not saved"
+                yield Difference(turn, "history behind", what, True)
             else:
                 retried = now == was and not (skipped.reply and skipped.reply.tool_calls)
                 yield Difference(turn, "asked again" if retried else "went back")

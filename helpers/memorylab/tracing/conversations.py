@@ -8,22 +8,20 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import islice, pairwise, takewhile
-from operator import attrgetter
 from os.path import commonprefix
 from typing import TypeVar
 
 from memorylab.tracing.calls import Call
 from memorylab.tracing.pieces import Piece
-from memorylab.tracing.turns import Turn, read_all
+from memorylab.tracing.pool import running
+from memorylab.tracing.turns import Contents, Turn
 
 Item = TypeVar("Item")
 Thread = list[Turn]
 
 SHORTEST_QUOTE = 12  # characters
 _NEAR = 24  # how many earlier calls are tried, of those that said the same or that may be quoted
-_ABOUT_A_CHAT = re.compile(
-    "conversation|chat|dialog|transcript|summar|sum |title|extract|fact", re.IGNORECASE
-)
+_ABOUT_A_CHAT = re.compile("conversation|chat|dialog|transcript|summar|sum |title|extract|fact", re.I)
 _ASKS_ABOUT_IT = re.compile(
     r"(title|summar).*\b(chat|conversation|above)|(chat|conversation).{,30}title", re.I
 )
@@ -31,15 +29,14 @@ GREETING = re.compile(r"\W*(hi|hello|hey|good (morning|afternoon|evening))\b", r
 
 
 def turns_of(calls: Sequence[Call]) -> list[Turn]:
-    turns, linker = list(read_all(calls)), _Linker()
+    contents_of, linker = running(Contents.plus, Contents()), _Linker()
+    turns = [Turn(call, contents_of(call.history), reply=call.answer) for call in calls]
     for turn in turns:
         linker.link(turn)
     threads = grouped(turns, linker.root)
     _mark_side_calls(turns, threads)
     chats = _joined([main for thread in threads if (main := [turn for turn in thread if not turn.side])])
-    conversations = [sorted(chat, key=attrgetter("number")) for chat in chats] + [
-        [turn] for turn in turns if turn.side
-    ]
+    conversations = chats + [[turn] for turn in turns if turn.side]
     for number, conversation in enumerate(sorted(conversations, key=lambda one: one[0].number), 1):
         prompts = [turn.prompt.instructions.split("\n") for turn in conversation]
         standing = "\n".join(commonprefix(prompts)).strip()
@@ -86,17 +83,15 @@ class _Linker:
                 parent.reply = reply
                 known.add(reply.gist)
                 self._said[chat, reply.gist].append(parent)
-            for piece in filter(None, [parent.question, parent.reply]):
+            for piece in parent.said:
                 self._open[chat, piece.gist].pop(parent, None)
-            sources = [
-                first for first, *more in (said[:2] for said in origins) if not more and first.job == turn.job
-            ]
+            sources = (said[0] for said in origins if len(said) == 1 and said[0].job == turn.job)
             for other in [parent, *sources]:
                 self._joins[self.root(turn)] = self.root(other)
         self._find_quotes(turn, new)
-        self._holds[turn] = {piece.gist for piece in filter(None, [*talk, turn.reply])}
+        self._holds[turn] = {piece.gist for piece in talk + turn.said}
         unsure = filter(new.__contains__, takewhile(lambda piece: piece.is_question, reversed(talk)))
-        for gist in {piece.gist for piece in filter(None, [turn.question, turn.reply, *islice(unsure, 2)])}:
+        for gist in {piece.gist for piece in [*turn.said, *islice(unsure, 2)]}:
             self._said[chat, gist].append(turn)
             self._open[chat, gist][turn] = None
         self._latest[chat, turn.job] = turn
@@ -157,11 +152,9 @@ def _question(talk: list[Piece], new: list[Piece], parent: Turn | None) -> Piece
 
 def _reply_to(parent: Turn, talk: list[Piece], known: set[str]) -> Piece | None:
     """What stands after its question, or else the newest reply that is not known. A prefill is neither."""
-    replies = [(before, one) for before, one in pairwise([None, *talk]) if one and one.role == "assistant"]
-    new = [one for _, one in replies if one.gist not in known]
-    placed = [
-        one for before, one in replies if before and parent.question and before.key == parent.question.key
-    ]
+    new = [one for one in talk if one.role == "assistant" and one.gist not in known]
+    after = (one for before, one in pairwise(talk) if parent.question and before.key == parent.question.key)
+    placed = [one for one in after if one.role == "assistant"]
     return next((one for one in [*placed[-1:], *new[-1:]] if one is not parent.ends[-1]), None)
 
 
@@ -182,7 +175,7 @@ def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
                 job = turn.job
             elif turn.job != job:
                 reviews = turn.contents.role == "assistant" and _ABOUT_A_CHAT.search(turn.job) is not None
-                asks_for_one = bool(turn.question and _ASKS_ABOUT_IT.search(turn.question.words))
+                asks_for_one = bool(_ASKS_ABOUT_IT.search(turn.asked))
                 turn.side = last_of[job] > turn.number or turn.job in side_jobs or reviews or asks_for_one
                 side_jobs.update([turn.job] if turn.side else [])
         for alike in grouped(thread, lambda turn: turn.question and turn.question.gist):
@@ -196,10 +189,8 @@ def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
     for [turn] in (thread for thread in threads if len(thread) == 1):
         quoted = {one.job for one in turn.quotes if not one.side}
         if chatting:
-            turn.side = turn.job not in resending or (
-                turn.job in quoted & chatting and turn.contents.length == 1
-            )
-            turn.guessed = turn.side and not turn.job and not turn.quotes
+            asks_about_it = turn.job in quoted & chatting and turn.contents.length == 1
+            turn.side = turn.job not in resending or asks_about_it
         else:
             turn.side = turn.job not in busiest and not quoted.isdisjoint(busiest)
 
@@ -217,20 +208,19 @@ def _joined(threads: list[Thread]) -> list[Thread]:
             if first.number < end:  # the chat goes on without it, as only retrieval, which skips about, does
                 carries_on = skips
             else:
-                carries_on = not (resends and first.contents.length == 1 and _opens_a_chat(first, current[0]))
+                carries_on = not (resends and first.contents.length == 1 and opens_a_chat(first, current[0]))
             if current and (first.call.is_named or (carries_on and not crowded)):
                 current += thread
             else:
                 conversations.append(list(thread))
-                first.guessed = bool(current) and not _opens_a_chat(first, current[0])
                 if thread[-1].number < end:
                     continue
                 current, resends, skips = conversations[-1], False, False
             end, resends = max(end, thread[-1].number), resends or any(map(remembers, thread))
             skips = skips or any(turn.follows not in (None, before) for before, turn in pairwise(thread))
-    return conversations
+    return [sorted(chat, key=lambda turn: turn.number) for chat in conversations]
 
 
-def _opens_a_chat(turn: Turn, other: Turn) -> bool:
+def opens_a_chat(turn: Turn, other: Turn) -> bool:
     said = [piece.gist for piece in other.ends[:1]]
     return not turn.call.new_chat and any(one.gist in said or GREETING.match(one.text) for one in turn.ends)

@@ -13,7 +13,7 @@ _NAMES = {
     "tools": ("tools", "functions", "toolConfig"),
 }
 # For each name of the messages, the fields by which that API refers to what its server holds.
-_HELD_BY = {
+HELD_BY = {
     "messages": ("thread",),
     "input": ("previous_response_id", "conversation", "prompt"),
     "contents": ("cachedContent",),
@@ -27,10 +27,6 @@ def names_in(request: Mapping[str, Any]) -> dict[str, str]:
     """The request's own name for each part that it has."""
     given = {name for name, value in request.items() if value is not None}
     return {ours: name for ours, names in _NAMES.items() for name in reversed(names) if name in given}
-
-
-def uses_held_history(request: Mapping[str, Any]) -> bool:
-    return any(map(request.get, _HELD_BY[names_in(request)["messages"]]))
 
 
 def first_of(fields: Mapping[str, Any], *names: str) -> Any:

@@ -18,6 +18,7 @@ TOO_DEEP = "this JSON is nested too deeply to be a request. Remove the line."
 LARGEST = 1_000_000_000  # bytes: a log is read whole
 _OBJECT = r"""\{\s*(?:["'}]|\Z)"""
 _VALUE = re.compile(rf"{_OBJECT}|(?P<words>^(?!.*{_OBJECT})[^\w\n]*\w.*)", re.MULTILINE)
+_HALF_A_WORD = re.compile(r"[\w\\.+-]*|\s*")
 _INSTEAD = "Wrap your client with trace.watch, or log each request body as a line of JSON."
 _OTHER_FILES = {  # by the fields that give each away
     "resourceSpans resource_spans resourceLogs spanId attributes": f"an OpenTelemetry export. {_INSTEAD}",
@@ -64,7 +65,7 @@ class Log:
                 raise self.fault(line, TOO_DEEP) from None
             except ValueError as error:
                 rest = text[start:].rstrip()
-                if _is_cut(rest, ended=text.endswith("\n")):
+                if "\n" not in rest and _stops_early(error):
                     self.cut_line = line
                     return
                 indented = rest.partition("\n")[0].strip() == "{"
@@ -136,16 +137,8 @@ def _decoded(value: Any) -> Any:
     return value
 
 
-def _is_cut(rest: str, *, ended: bool) -> bool:
-    """Whether this is a last line that stops early, rather than one with a mistake in it."""
-    if "\n" in rest:
+def _stops_early(error: ValueError) -> bool:
+    """Rather than holding a mistake."""
+    if not isinstance(error, json.JSONDecodeError):
         return False
-    try:
-        json.loads(rest)
-    except json.JSONDecodeError as error:
-        unread = rest[error.pos :]
-        mid_word = not ended and re.fullmatch(r"[\w\\.+-]*", unread) is not None
-        return not unread or mid_word or error.msg.startswith("Unterminated string")
-    except ValueError:
-        pass
-    return False
+    return error.msg.startswith("Unterminated") or bool(_HALF_A_WORD.fullmatch(error.doc, error.pos))

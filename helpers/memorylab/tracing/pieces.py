@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from memorylab.base.content import Block, blocks_of, is_media, is_tool_call, is_tool_result, plain_text
@@ -26,12 +27,8 @@ _MEDIA_TYPE = re.compile("image|audio|video|screenshot")
 
 def strings_in(value: Any) -> Iterator[str]:
     """Every name and value in some JSON. In dumped JSON, an escape such as \\n would join the next word."""
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield str(key)
-            yield from strings_in(item)
-    elif isinstance(value, list):
-        for item in value:
+    if isinstance(value, dict | list):
+        for item in chain.from_iterable(value.items()) if isinstance(value, dict) else value:
             yield from strings_in(item)
     elif value is not None:
         yield str(value)

@@ -148,7 +148,8 @@ class Problem:
 class Findings:
     def __init__(self, turns: list[Turn]) -> None:
         chats = grouped(turns, lambda turn: turn.conversation)
-        found = [*surroundings.mixed_chats(turns), *(one for chat in chats for one in _differences(chat))]
+        found = [*surroundings.mixed_chats(turns), *surroundings.fresh_starts(chats)]
+        found += [one for chat in chats for one in _differences(chat)]
         mistakes = [one for one in found if one.name in MISTAKES]
         # A history or a prompt that is wrong changes the prefix too.
         explained = {one.turn for one in found if one.name == "newcomer"}
@@ -185,8 +186,6 @@ class Findings:
 
 def _differences(chat: list[Turn]) -> Iterator[Difference]:
     yield from surroundings.cut_prompts(chat)
-    if chat[0].guessed and not chat[0].call.new_chat:
-        yield Difference(chat[0], "alone")
     if chat[0].side:
         yield from (one for one in compared(chat) if "tool " in one.name)
         return

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from memorylab.tracing.pieces import Piece
@@ -31,15 +32,9 @@ class Prompt(NamedTuple):
 
 def prompt_of(pieces: list[Piece]) -> Prompt:
     """A system message in the middle of a chat is a note, wherever it stands."""
-    opening: list[str] = []
-    later: list[str] = []
-    talking = False
-    for piece in pieces:
-        if piece.role == "system":
-            (later if talking else opening).append(piece.text)
-        elif piece.role != "tools":
-            talking = True
-    instructions, *notes = _split("\n\n".join(opening))
+    opening = list(takewhile(lambda piece: piece.role in ("system", "tools"), pieces))
+    instructions, *notes = _split("\n\n".join(piece.text for piece in opening if piece.role == "system"))
+    later = (piece.text for piece in pieces[len(opening) :] if piece.role == "system")
     return Prompt(instructions, (*notes, *later))
 
 

@@ -73,9 +73,7 @@ def _harmless() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        _log.warning(
-            "A call could not be traced in full (%s). The call itself is unharmed.", repr(type(error))
-        )
+        _log.warning("A call could not be traced in full (%r). The call itself is unharmed.", type(error))
 
 
 class _Recorder(anthropic.Middleware):

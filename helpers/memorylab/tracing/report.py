@@ -42,10 +42,10 @@ class Report:
         """All but the story and the problems. It gives a clean bill only if nothing is lost or in doubt."""
         story = self.story
         unsure = self.problems or self.doubts or (story and (story.lost_at or not story.said_at))
-        replies = any(turn.call.answer for turn in self.turns)
         if unsure or not self.explain or not self.turns:
             return self.doubts + self.findings.policies
-        return ["No problems found." if replies else NO_REPLIES, *self.findings.policies]
+        bill = "No problems found." if any(turn.call.answer for turn in self.turns) else NO_REPLIES
+        return [bill, *self.findings.policies]
 
     def table(self) -> list[list[str]]:
         calls = [turn.call for turn in self.turns]

@@ -21,6 +21,7 @@ Cause = Literal[
 ]
 _MOST_STRETCHES = 4
 _PASTED = "the history pasted into the new message"
+_CHANGES = {"edited", "reply changed", "message overwritten", "message blanked", "tools dropped"}
 _MISTAKES: dict[str, tuple[Cause, str]] = {
     "message blanked": ("edited", "the message that held it was resent without its words"),
     "reply not appended": ("not appended", "that reply was never added to the history"),
@@ -72,9 +73,8 @@ def story_of(fact: str, turns: list[Turn], *, about: Turn | None = None) -> Stor
         if turn.conversation in since or places[turn] or _in_reply(search, turn):
             since[turn.conversation].append(turn)
     if not since:
-        sentence = (
-            f"{quoted(fact)} was never sent: no request or reply in {counted(len(turns), 'call')} holds it."
-        )
+        calls = counted(len(turns), "call")
+        sentence = f"{quoted(fact)} was never sent: no request or reply in {calls} holds it."
         if unread := sorted({what for turn in turns for what in turn.unread}):
             sentence = f"{quoted(fact)} is in nothing that could be read. It may be in {listed(unread)}."
         return replace(story, sentence=f"{sentence} Check the spelling: only whole words and numbers match.")
@@ -91,7 +91,7 @@ def story_of(fact: str, turns: list[Turn], *, about: Turn | None = None) -> Stor
     sentences = [f"{quoted(fact)} first appeared at call {first.number}{where}, in {said_in}"]
     if lost := _first_loss(chat, places):
         at = chat.index(lost)
-        cause, reason = _cause(search, chat[at - 1], lost, places[chat[at - 1]], _differences(turns, lost))
+        cause, reason = _cause(search, lost, places[chat[at - 1]], turns)
         back = next((turn for turn in chat[at:] if places[turn]), None)
         story = replace(story, lost_at=lost.number, cause=cause, back_at=back.number if back else None)
         fate = "went out of sight" if cause == "server" else "was lost"
@@ -124,18 +124,13 @@ def readings(search: Target, turns: list[Turn]) -> Iterator[Reading]:
         yield turn.reading_of(held_in(history._replace(newest=[])) + history.newest)
 
 
-def _differences(turns: list[Turn], turn: Turn) -> list[str]:
-    chat = [one for one in turns if one.conversation == turn.conversation]
-    return [one.name for one in compared(chat) if one.turn is turn]
-
-
 def _in_reply(search: Target, turn: Turn) -> bool:
     answer = turn.call.answer
     return answer is not None and any(kind != "thinking" for kind in search.kinds(answer))
 
 
 def _first_loss(chat: list[Turn], places: dict[Turn, tuple[str, ...]]) -> Turn | None:
-    return next((turn for turn in chat[1:] if not places[turn] and not turn.side), None)
+    return next((turn for turn in chat[1:] if not places[turn]), None)
 
 
 def _carried(turns: list[Turn], places: dict[Turn, tuple[str, ...]]) -> list[str]:
@@ -150,18 +145,15 @@ def _carried(turns: list[Turn], places: dict[Turn, tuple[str, ...]]) -> list[str
     return [f"was carried {', then '.join(told)}"] if told else []
 
 
-def _cause(
-    search: Target, before: Turn, lost: Turn, places: tuple[str, ...], differences: list[str]
-) -> tuple[Cause, str]:
+def _cause(search: Target, lost: Turn, places: tuple[str, ...], turns: list[Turn]) -> tuple[Cause, str]:
+    chat = [turn for turn in turns if turn.conversation == lost.conversation]
+    before, differences = chat[chat.index(lost) - 1], {one.name for one in compared(chat) if one.turn is lost}
     was, now = before.talk() + ([before.call.answer] if before.call.answer else []), lost.talk()
     carrier = next((piece for piece in was if search.kinds(piece)), None)
     summary = [note for note in lost.prompt.notes if note_name(note) == "the summary"]
     sums_up = summary or any(one.side for one in lost.quotes)
     if lost.call.on_server:
-        return (
-            "server",
-            "the server holds this history, so the request does not show whether it is still there",
-        )
+        return "server", "the server holds this history, so the request does not show if it is still there"
     if lost.call.new_chat:
         return "new chat", "a new chat began"
     if not carrier or (search.in_prompt(before.prompt) and carrier is before.call.answer):
@@ -174,21 +166,16 @@ def _cause(
         return "trimmed", "the history is pasted into other text, and that no longer held it"
     if len(now) <= 1:
         return "reset", "only the new message was sent, with no history"
-    for name in filter(_MISTAKES.__contains__, differences):
+    for name in filter(differences.__contains__, _MISTAKES):
         if carrier is before.call.answer or (carrier is before.question and name != "reply not appended"):
             return _MISTAKES[name]
-    known = {piece.gist for piece in was}
-    strangers = [piece for piece in now[:-1] if piece.role == carrier.role and piece.gist not in known]
-    opens_anew = now[0] in strangers and not any(now[0].words in piece.words for piece in was)
-    if "summary" in differences or (opens_anew and len(now) < len(was) and not lost.follows):
+    if {"summary", "not summarised"} & differences:
         return "summarised", "the older messages were replaced by a text that left it out"
-    in_its_place = len(now) > len(was) and now[was.index(carrier)] in strangers
-    if in_its_place or any(piece.words and piece.words in carrier.words for piece in strangers):
+    changed = (one.words for one in now[:-1] if one.role == carrier.role and one.words and one not in was)
+    if any(words in carrier.words for words in changed) or (differences & _CHANGES and len(now) > len(was)):
         return "edited", "the message that held it was changed"
     if was[0].key == now[0].key and carrier is not was[0]:
         what = place_name(carrier.role, search.kinds(carrier)[0], False).removeprefix("a ")
-        return (
-            "removed",
-            f"the {what.removeprefix('resent ')} that held it was left out, though older messages stayed",
-        )
+        what = what.removeprefix("resent ")
+        return "removed", f"the {what} that held it was left out, though older messages stayed"
     return "trimmed", f"the history was cut to {counted(len(now), 'message')}, without the one that held it"

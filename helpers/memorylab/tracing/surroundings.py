@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from operator import itemgetter
 from os.path import commonprefix
 
 from memorylab.tracing.comparison import Difference
-from memorylab.tracing.conversations import GREETING, SHORTEST_QUOTE, remembers
+from memorylab.tracing.conversations import GREETING, SHORTEST_QUOTE, grouped, opens_a_chat, remembers
 from memorylab.tracing.turns import Turn
 from memorylab.tracing.wording import listed, quoted
 
@@ -23,23 +24,17 @@ _CLOCK = re.compile(r"\d\d?(:\d\d)+|\d{9}|[\da-f]{8}-")
 
 def instructions(chat: list[Turn]) -> Iterator[Difference]:
     opening = chat[0].prompt.instructions.partition("\n")[0][:60]
-    lines = [
-        Counter(line for line in turn.prompt.text.splitlines() if len(line) >= SHORTEST_QUOTE)
-        for turn in chat
-    ]
-    most = [max(counts.values(), default=1) for counts in lines]
-    piles_up = most == sorted(most) and len(set(most)) > 2
-    usual = max(chat[0].prompt.text.count(opening), 1)
+    repeats = [_most_repeated(turn.prompt.text, opening) for turn in chat]
+    counts = [count for count, _ in repeats]
+    piles_up = counts == sorted(counts) and len(set(counts)) >= min(len(chat), 3)
     had: Turn | None = None
-    for turn, counts in zip(chat, lines, strict=True):
+    for turn, (count, line) in zip(chat, repeats, strict=True):
         text = turn.prompt.instructions
         heads = [one.key for one in [*turn.call.opening, *turn.contents.notes][:3] if one.role == "system"]
-        twice = text.count(opening) > 1 and len(set(heads)) < len(heads)
-        grew = len(opening) >= SHORTEST_QUOTE and turn.prompt.text.count(opening) > usual
-        if twice or (grew and (piles_up or text.count(opening) > 1 or len(chat) == 2)):
-            yield Difference(turn, "instructions repeated", quoted(opening))
-        elif piles_up and max(counts.values(), default=1) > most[0]:
-            yield Difference(turn, "instructions repeated", quoted(counts.most_common(1)[0][0]))
+        opens_twice = bool(opening) and text.count(opening) > 1
+        grew = count > counts[0] and (piles_up or opens_twice)
+        if grew or (opens_twice and len(set(heads)) < len(heads)):
+            yield Difference(turn, "instructions repeated", quoted(line))
         # A list may be a note, which comes and goes, unless the conversation opened with it.
         own = text if opening and text.startswith(opening) else _TITLED_LIST.sub("", text).strip()
         replaced = had and turn.job != had.job and opening not in text
@@ -53,21 +48,25 @@ def instructions(chat: list[Turn]) -> Iterator[Difference]:
             had = turn
 
 
+def _most_repeated(text: str, opening: str) -> tuple[int, str]:
+    lines = Counter({opening: text.count(opening)}) | Counter(text.splitlines())
+    long = ((count, line) for line, count in lines.items() if len(line) >= SHORTEST_QUOTE)
+    return max(long, key=itemgetter(0), default=(1, opening))
+
+
 def newcomers(chat: list[Turn]) -> Iterator[Difference]:
     """Signs that another person has joined the list: a greeting, or a prompt that no longer says the same."""
-    churns = len({turn.prompt for turn in chat}) > max(
-        len(chat) - 2, 2
-    )  # as a clock or retrieved context makes it
+    prompts = {_CLOCK.sub("", turn.prompt.text) for turn in chat}
+    churns = len(prompts) > max(len(chat) - 2, 2)  # as retrieved context makes it
     names: set[str] = set()
     for turn in chat:
-        words = turn.question.words if turn.question and turn.question.is_question else ""
-        name = set(_NAME.findall(words))
-        greets = not turn.call.is_named and (GREETING.match(words) or (names and name - names))
+        name = set(_NAME.findall(turn.asked))
+        greets = not turn.call.is_named and (GREETING.match(turn.asked) or (names and name - names))
         names |= name
         if not turn.follows or not remembers(turn):
             continue
         was, now = (_CLOCK.sub("", one.prompt.instructions) for one in (turn.follows, turn))
-        signs = [f"{quoted(words)} reads as the start of a chat"] if greets else []
+        signs = [f"{quoted(turn.asked)} reads as the start of a chat"] if greets else []
         if now and not churns and not turn.asides and set(_WORD.findall(was)) - set(_WORD.findall(now)):
             signs.append(f"the system prompt had {_change(was, now)}")
         if len(signs) > 1:
@@ -101,10 +100,8 @@ def _prefix_change(old: Turn, new: Turn) -> Difference | None:
         start = len(commonprefix([before, after]))
         line = before.rfind("\n", 0, start) + 1
         was, now = (text[line:].partition("\n")[0] for text in (before, after))
-        ticks = (
-            _NUMBER.sub("0", was) == _NUMBER.sub("0", now) and not new.quotes and "summar" not in was.lower()
-        )
-        ticks &= not was.startswith("- ") or bool(_CLOCK.search(was))
+        ticks = _NUMBER.sub("0", was) == _NUMBER.sub("0", now) and not new.quotes
+        ticks &= "summar" not in was.lower() and (not was.startswith("- ") or bool(_CLOCK.search(was)))
         marked = any(piece.marks_cache for piece in new.call.opening)
         if ticks or sorted(before.split()) == sorted(after.split()) or (marked and not was.startswith("- ")):
             return Difference(new, "prompt varies", _change(before, after))
@@ -136,15 +133,12 @@ def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
     for turn in (one for one in turns if one.call.chat is not None):
         chat, talk = turn.call.chat, turn.ends
         has_spoken, said = chat in own, own.setdefault(chat, set())
-        others = [
-            one for one in turn.quotes if one.call.chat not in (None, chat) and _is_news(one, turn, said)
-        ]
-        asked = turn.question.words if turn.question and turn.question.is_question else ""
+        others = [one for one in turn.quotes if _is_news(one, turn, said)]
         words = set(_WORD.findall(turn.prompt.text))
-        said.update(f" {word}" for word in _WORD.findall(asked))  # no gist has a space
+        said.update(f" {word}" for word in _WORD.findall(turn.asked))  # no gist has a space
         others += [told[word] for word in sorted(words & told.keys()) if f" {word}" not in said]
         prompted |= words
-        told |= {word: turn for word in _PERSONAL.findall(asked) if word not in prompted}
+        told |= {word: turn for word in _PERSONAL.findall(turn.asked) if word not in prompted}
         for piece, after in pairwise(talk):
             if (other := newest.get(piece.gist)) and piece.gist not in said:
                 # Anyone may have said "Hi" before the trace began.
@@ -156,42 +150,40 @@ def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
             what = f"{'words' if other in turn.quotes else 'the exchange'} of call {other.number}"
             ours, theirs = quoted(chat or ""), quoted(other.call.chat or "")
             yield Difference(turn, "chats mixed", f"chat {ours} was sent {what}, from chat {theirs}")
-        said.update(_said_by(turn))
+        said.update(piece.gist for piece in turn.said)
         if turn.question:
             newest[turn.question.gist] = turn
 
 
-def _is_news(quoted: Turn, turn: Turn, said: set[str]) -> bool:
-    """Whether only the other chat can have brought these words. Two people may ask the same."""
-    theirs, ours = (one.question.words if one.question else "" for one in (quoted, turn))
-    answer = quoted.call.answer
-    return said.isdisjoint(_said_by(quoted)) and (
-        theirs not in ours or "\n" in turn.ends[-1].text or bool(answer and answer.words in ours)
-    )
+def _is_news(other: Turn, turn: Turn, said: set[str]) -> bool:
+    """Whether only another chat can have brought these words. Two people may ask the same."""
+    if other.call.chat in (None, turn.call.chat) or any(piece.gist in said for piece in other.said):
+        return False
+    answered = other.reply is not None and other.reply.words in turn.asked
+    return other.asked not in turn.asked or "\n" in turn.ends[-1].text or answered
 
 
-def _said_by(turn: Turn) -> list[str]:
-    return [piece.gist for piece in (turn.question, turn.call.answer) if piece]
+def fresh_starts(chats: list[list[Turn]]) -> Iterator[Difference]:
+    """A call that shares nothing with the others was taken for another chat or job. That is a guess."""
+    starts = (chat[0] for chat in chats if not (chat[0].side and chat[0].job))
+    for first, *later in grouped(starts, lambda turn: turn.call.chat):
+        for turn in later:
+            if not (turn.follows or turn.quotes or turn.call.new_chat or opens_a_chat(turn, first)):
+                yield Difference(turn, "alone")
 
 
 def cut_prompts(chat: list[Turn]) -> Iterator[Difference]:
     """The server counts less than it was sent, and no more although the request has grown."""
     least = min((turn.tokens for turn in chat if turn.call.usage), default=0)
-    for turn in chat:
+    for turn in (one for one in chat if one.call.usage):
         old, fields = turn.follows, turn.call.fields
-        if not turn.call.usage or fields.get("context_management") or fields.get("truncation") == "auto":
+        if fields.get("context_management") or fields.get("truncation") == "auto":
             continue
         what = f"it counted {turn.tokens:,} tokens of about {turn.estimate:,}"
         if 500 < turn.tokens < turn.estimate * 0.45:
             yield Difference(turn, "prompt cut", what)
-        elif (
-            old and old.call.usage and all(fields.get(name) == old.call.fields.get(name) for name in _COUNTED)
-        ):
-            flat = (
-                turn.tokens - old.tokens < (turn.estimate - old.estimate) / 10
-                and turn.estimate > old.estimate
-            )
+        elif old and old.call.usage and all(fields.get(one) == old.call.fields.get(one) for one in _COUNTED):
+            flat = turn.estimate - old.estimate > max(10 * (turn.tokens - old.tokens), 0)
             if flat and min(least, 127) < turn.tokens and max(old.tokens, turn.tokens) < turn.estimate * 1.2:
-                yield Difference(
-                    turn, "prompt cut", f"{what}, after {old.tokens:,} for a shorter request", True
-                )
+                what += f", after {old.tokens:,} for a shorter request"
+                yield Difference(turn, "prompt cut", what, True)

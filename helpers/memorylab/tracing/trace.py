@@ -15,7 +15,7 @@ from memorylab.base.text import mentions
 from memorylab.tracing import saved
 from memorylab.tracing.calls import Call
 from memorylab.tracing.conversations import turns_of
-from memorylab.tracing.formats import names_in, uses_held_history
+from memorylab.tracing.formats import HELD_BY, names_in
 from memorylab.tracing.logs import Log
 from memorylab.tracing.pieces import Piece, strings_in
 from memorylab.tracing.pool import History, Pool, as_json
@@ -83,7 +83,8 @@ class Trace:
                 new_chat, self._announcement = new_chat or len(sent) == 1, announcement
             call = Call(len(self.calls) + 1, fields, names, self._by_id, new_chat=new_chat, held=len(held))
             call.chat = call.user if chat is None else str(chat)
-            call.on_server = earlier.on_server if earlier else uses_held_history(request)
+            refers = any(map(request.get, HELD_BY[names["messages"]]))
+            call.on_server = earlier.on_server if earlier else refers
             if reply is not None:
                 call.finish(reply)
             if error := error or call.error:
@@ -104,8 +105,7 @@ class Trace:
 
     def follow(self, text: str, *, chat: str | None = None) -> Story:
         """Where a fact was said, which calls carried it, and where it was lost."""
-        turns = self.turns()
-        return story_of(text, turns if chat is None else _in_chat(turns, chat))
+        return story_of(text, _in_chat(self.turns(), chat))
 
     def problems(self) -> list[Problem]:
         return Findings(self.turns()).problems
@@ -119,9 +119,9 @@ class Trace:
         """It fails too if the call holds what cannot be searched, such as an image, unless `text_only`."""
         __tracebackhide__ = True
         newest = self._expect(text, chat, sent=False)
-        others = {name: one for name, one in newest.call.fields.items() if isinstance(one, dict | list)}
-        for name in (name for name in others if name != "metadata"):
-            if any(mentions(one, text) for one in strings_in(others[name])):
+        for name, field in newest.call.fields.items():
+            searched = strings_in(field) if name != "metadata" and isinstance(field, dict | list) else ()
+            if any(mentions(one, text) for one in searched):
                 raise AssertionError(f'{quoted(text)} was sent in call {newest.number}, in "{name}".')
         if newest.unread and not text_only:
             raise AssertionError(
@@ -163,12 +163,9 @@ class Trace:
 
     def _expect(self, text: str, chat: str | None, *, sent: bool) -> Turn:
         __tracebackhide__ = True  # pytest then shows the test's own line
-        turns = self.turns()
-        if not turns:
-            raise AssertionError(
-                "No call was traced. Use the client that `client = trace.watch(client)` returns."
-            )
-        turns = turns if chat is None else _in_chat(turns, chat)
+        if not self.calls:
+            raise AssertionError("No call was traced. Use the client that `trace.watch(client)` returns.")
+        turns = _in_chat(self.turns(), chat)
         newest = turns[-1]
         story = story_of(text, turns, about=newest)
         if story.sent[-1] != sent:
@@ -193,7 +190,8 @@ class Trace:
         return frame(trace_view(self))
 
 
-def _in_chat(turns: list[Turn], chat: str) -> list[Turn]:
-    if chosen := [turn for turn in turns if turn.call.chat == str(chat)]:
+def _in_chat(turns: list[Turn], chat: str | None) -> list[Turn]:
+    chosen = [turn for turn in turns if chat is None or turn.call.chat == str(chat)]
+    if chosen or chat is None:
         return chosen
     raise BadInput(f"No call is labelled {chat!r}. Label a client with trace.watch(client, chat={chat!r}).")

@@ -1,13 +1,12 @@
 """A call in its place in a conversation, as plain data that a view can draw."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from memorylab.tracing.calls import Call
 from memorylab.tracing.parts import Part, Reading, parts, read
 from memorylab.tracing.pieces import HELD, Piece
-from memorylab.tracing.pool import running
 from memorylab.tracing.prompts import Prompt, prompt_of
 
 _END = 12  # the messages at each end of a request, by which it is recognised
@@ -25,8 +24,12 @@ class Contents:
     marks_cache: bool = False
     role: str = ""  # of the last message
     waiting: tuple[str, ...] = ()  # tool calls, for their results
-    orphan: str = ""  # the first result without its call
-    unanswered: str = ""  # the first call without its result
+    mispaired: tuple[str, str] | None = None  # the first result or call without its partner, and its id
+
+    @property
+    def unpaired(self) -> tuple[str, str] | None:
+        ends_waiting = self.role == "user" and self.waiting and self.waiting[0]
+        return self.mispaired or (("unanswered tool call", self.waiting[0]) if ends_waiting else None)
 
     def plus(self, pieces: list[Piece]) -> "Contents":
         total = replace(self)
@@ -45,14 +48,14 @@ class Contents:
 
     def _pair(self, piece: Piece) -> None:
         if piece.role == "assistant" and self.role != "assistant":  # the API merges neighbours of one role
-            self.unanswered, self.waiting = self.unanswered or "".join(self.waiting[:1]), ()
+            self.mispaired, self.waiting = self.unpaired, ()
         self.role, self.waiting = piece.role, (*self.waiting, *piece.tool_calls)
         for name in piece.tool_results:
             if name in self.waiting or not name or "" in self.waiting:  # some APIs pair them by order alone
                 at = self.waiting.index(name) if name in self.waiting else 0
                 self.waiting = self.waiting[:at] + self.waiting[at + 1 :]
             else:
-                self.orphan = self.orphan or name
+                self.mispaired = self.mispaired or ("orphaned tool result", name)
 
 
 @dataclass(eq=False, repr=False)
@@ -69,7 +72,6 @@ class Turn:
     question: Piece | None = None  # the message that is new: the user's, or a tool's result
     quotes: list["Turn"] = field(default_factory=list)  # calls whose words stand inside other text here
     asides: list["Turn"] = field(default_factory=list)  # side calls that read the chat since `previous`
-    guessed: bool = False  # nothing says that it opens another chat, but that it shares nothing
     standing: str = ""  # the lines with which the system prompt opens throughout the conversation
 
     @property
@@ -109,6 +111,21 @@ class Turn:
         opening = [piece for piece in shared[start : start + _END] if piece.is_talk]
         return opening + self.talk(stop - start - _END)
 
+    @property
+    def said(self) -> list[Piece]:
+        return [piece for piece in (self.question, self.reply) if piece]
+
+    @property
+    def asked(self) -> str:
+        """The user's new words."""
+        return self.question.words if self.question and self.question.is_question else ""
+
+    @property
+    def inline(self) -> str:
+        """The text that history may be pasted into: the system prompt, and the user's last messages."""
+        last = takewhile(lambda piece: piece.role == "user", reversed(self.ends))
+        return " ".join([*self.prompt.text.split(), *reversed([piece.words for piece in last])])
+
     def reading_of(self, pieces: list[Piece]) -> Reading:
         """The request, as if it had only these messages."""
         return replace(read(self.call.fields | {"messages": pieces}, self.standing), prompt=self.prompt)
@@ -120,8 +137,3 @@ class Turn:
 
     def __repr__(self) -> str:
         return f"<Turn: call {self.number}, conversation {self.conversation}>"
-
-
-def read_all(calls: Sequence[Call]) -> Iterator[Turn]:
-    contents_of = running(Contents.plus, Contents())
-    return (Turn(call, contents_of(call.history), reply=call.answer) for call in calls)
