@@ -391,6 +391,15 @@ def test_a_summary_must_read_what_it_replaces_and_be_sent(unread, sent, said):
     assert said in " ".join(str(server.chat(summarised)).split())
 
 
+def test_fewer_tokens_for_a_window_that_only_seems_longer_are_no_cut():
+    trace, history = Trace(), []
+    for line, tokens in zip(["Hi", "Go on", "A much longer line. " * 9], [30, 60, 58], strict=True):
+        history.append(user(line))
+        trace.add({"messages": history[-3:]}, {"content": "Noted.", "usage": {"input_tokens": tokens}})
+        history.append(assistant("Noted."))
+    assert "cutting" not in str(trace)
+
+
 def test_a_new_chat_counts_as_a_conversation():
     trace = Trace()
     for line in LINES[:2]:

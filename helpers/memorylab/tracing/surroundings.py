@@ -184,6 +184,7 @@ def cut_prompts(chat: list[Turn]) -> Iterator[Difference]:
             yield Difference(turn, "prompt cut", what)
         elif old and old.call.usage and all(fields.get(one) == old.call.fields.get(one) for one in _COUNTED):
             flat = turn.estimate - old.estimate > max(10 * (turn.tokens - old.tokens), 0)
+            flat &= turn.contents.length > old.contents.length  # an estimate is too rough to show growth
             if flat and min(least, 127) < turn.tokens and max(old.tokens, turn.tokens) < turn.estimate * 1.2:
                 what += f", after {old.tokens:,} for a shorter request"
                 yield Difference(turn, "prompt cut", what, True)
