@@ -83,6 +83,20 @@ def test_an_enter_that_confirms_a_word_in_an_input_method_sends_nothing(soup, se
     assert len(server.bodies) == 1
 
 
+def test_a_message_that_is_typed_again_is_sent_though_a_click_is_still_waiting(soup, server):
+    view = soup()
+    view.say("Which bus?")
+    (box := view.page.get_by_label("Your message")).fill("Which bus?")
+    box.evaluate(
+        """box => {
+            document.querySelector("[role=switch]").click();
+            for (const _ of "twice") box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+        }"""
+    )
+    view.settle()
+    expect(view.page.locator(".ml-turn", has_text="Which bus?")).to_have_count(2)
+
+
 def test_a_word_is_picked_by_mouse_and_by_keyboard(soup):
     page = soup().page
     page.locator(".ml-log").get_by_text("thyme", exact=True).click()

@@ -36,7 +36,8 @@ def hotel(create: Create, rules: str, history: list[Message], text: str) -> str:
     history.append(user(text))
     messages = [{"role": "system", "content": rules}, *history]
     newest = messages[-7:]
-    reply = text_of(create(**memory.as_request(newest)))
+    request = memory.as_request(newest)
+    reply = text_of(create(**request))
     history.append(assistant(reply))
     return reply
 

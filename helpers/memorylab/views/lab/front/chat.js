@@ -110,7 +110,7 @@ function composer({ suggestions, busy, draft }, lab) {
     // The text leaves the box only once Python has it.
     lab.send({ do: "say", text }, () => {
       if (box().value.startsWith(text)) box().value = box().value.slice(text.length);
-      lab.local.warm = false;
+      Object.assign(lab.local, { warm: false, sending: null });
     });
   };
   const oninput = () => {
