@@ -14,6 +14,7 @@ from typing import Any
 
 from memorylab import MemoryLabError, Trace
 from memorylab.tracing.pieces import Piece
+from memorylab.tracing.problems import Findings
 
 Record = dict[str, Any]
 Messages = list[dict[str, Any]]
@@ -99,18 +100,21 @@ def loaded(records: list[Record]) -> Trace:
 
 
 def main(folder: Path) -> None:
-    files, refused, alarms = sorted(folder.glob("*.jsonl")), 0, 0
+    files, refused, alarms, checks = sorted(folder.glob("*.jsonl")), 0, 0, 0
     tried, caught = Counter[str](), Counter[str]()
     for file in files:
         try:
-            problems = Trace.load(file).problems()
+            findings = Findings(Trace.load(file).turns())
         except MemoryLabError as error:
             refused += 1
             print(f"Refused: {error}")
             continue
-        if problems:
+        if asked := [doubt for doubt in findings.doubts if doubt.startswith("Check")]:
+            checks += 1
+            print(f"A check in {file.name}: {asked[0]}")
+        if findings.problems:
             alarms += 1
-            print(f"False alarm in {file.name}: {problems[0]}")
+            print(f"False alarm in {file.name}: {findings.problems[0]}")
         records = [json.loads(line) for line in file.read_text(encoding="utf-8").split("\n") if line.strip()]
         for name, (kind, log) in seeded(records).items():
             trace = loaded(log)
@@ -120,7 +124,7 @@ def main(folder: Path) -> None:
                 caught[name] += 1
             else:
                 print(f"Missed in {file.name}: {name}")
-    print(f"{len(files)} logs: {refused} refused, {alarms} with a false alarm (target: none)")
+    print(f"{len(files)} logs: {refused} refused, {alarms} false alarms, {checks} with a check (target: 0)")
     for name, count in tried.items():
         print(f"{name:26} {caught[name]:3} of {count:3}  {caught[name] / count:4.0%} (target: 95%)")
 

@@ -115,6 +115,7 @@ BROKEN = {
     "never clears its buffer": ("history repeated", lambda h: piled(h, 1)),
     "never clears its input": ("history repeated", lambda h: piled(h, 0)),
     "saves the stream": ("message blanked", lambda h: replies(h, content="<openai.Stream object at 0x7f>")),
+    "deletes as the list shifts": ("message missing", lambda h: [h[1], *h[3:]] if len(h) > 7 else h),
     "empties itself": ("history reset", lambda h: h[6:] or h),
 }
 NEED_REPLIES = {
@@ -151,6 +152,10 @@ DOUBTFUL = {
     "a message for each chunk": lambda h: (
         [m for q, a in exchanges(h) for m in (q, *map(assistant, a["content"].split(",")))] + h[-1:]
     ),
+    "a short history once": lambda h: h[-3:] if len(h) == 7 else h[-7:],
+    "strips each chunk": lambda h: [
+        assistant(m["content"].replace(" ", "")) if m["role"] == "assistant" else m for m in h
+    ],
     "a bare fallback": lambda h: h[-1:] if len(h) == 11 else [system(SYSTEM), *h],
     "another customer's prompt": lambda h: [system(f"You serve {'Ana' if len(h) < 6 else 'Ben'}."), *h],
     "customers by turns": lambda h: [system(f"You serve customer C-{len(h) % 4}00."), *h],
@@ -179,6 +184,7 @@ HEALTHY = {
         system(SYSTEM + "".join(f"\n- {m['content']}" for m in h[:-1:2])),
         *h[-3:],
     ],
+    "a new instruction": lambda h: [system(f"{SYSTEM} Be {'brief' if len(h) < 6 else 'thorough'}."), *h],
     "pasted": pasted,
     "pasted window": lambda h: pasted(h[-3:]),
     "history in the prompt": lambda h: [system(f"{SYSTEM}\n{pasted(h[:-1])[0]['content']}"), h[-1]],
@@ -405,3 +411,87 @@ def test_a_new_chat_counts_as_a_conversation():
     for line in LINES[:2]:
         trace.add({"messages": [user(line)]}, "Noted.", chat="ana", new_chat=True)
     assert "2 calls in 2 conversations" in str(trace)
+
+
+def found(server):
+    return [(one.call, one.kind) for one in server.trace.problems()]
+
+
+def tool_chat(server, follow_up=list.__add__, save=list.__add__, lines=LINES[:4]):
+    """Both take the history and this turn's messages: question, tool call, result and, to save, the reply."""
+    history = []
+    for number, line in enumerate(lines):
+        asking = [{"type": "tool_use", "id": f"t{number}", "name": "find", "input": {"line": number}}]
+        result = {"type": "tool_result", "tool_use_id": f"t{number}", "content": f"On shelf number {number}"}
+        turn = [user(line), assistant(server([*history, user(line)], asking)), user([result])]
+        history = save(history, [*turn, assistant(server(follow_up(history, turn)))])
+    return str(server.trace)
+
+
+@pytest.mark.parametrize(
+    ("bug", "first"),
+    [
+        ({"follow_up": lambda h, t: t}, (4, "history dropped")),
+        ({"follow_up": lambda h, t: t, "save": lambda h, t: h + t[::3]}, (4, "history dropped")),
+        ({"follow_up": lambda h, t: h + t[1:]}, (2, "history dropped")),
+        ({"follow_up": lambda h, t: h + t + t[:1]}, (2, "question sent twice")),
+        ({"save": lambda h, t: h + t[:1]}, (3, "reply not appended")),
+        ({"save": lambda h, t: h + t[1:]}, (5, "question not appended")),
+        ({"save": lambda h, t: [*h, t[0], assistant("On shelf number 0")]}, (3, "message overwritten")),
+    ],
+)
+def test_a_broken_tool_loop_is_named_at_its_call(bug, first):
+    said = tool_chat(server := Server(), **bug)
+    assert (found(server)[0], "retrieval" in said) == (first, False)
+
+
+def test_one_follow_up_without_its_history_is_worth_a_check(server):
+    assert "Check call 4" in tool_chat(server, lambda h, t: t, lines=LINES[:2])
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        {"save": lambda h, t: (h + t[::3])[-4:]},
+        {"save": lambda h, t: t},
+        {"follow_up": lambda h, t: h[-4:] + t, "save": lambda h, t: h[-4:] + t},
+    ],
+)
+def test_a_window_may_slide_in_a_tool_loop(policy):
+    assert tool_chat(Server(), **policy).startswith("No problems found")
+
+
+def test_a_retry_after_a_reply_was_thrown_away_sends_the_question_twice(server):
+    history = [user(LINES[0]), assistant(server([user(LINES[0])])), user("yes")]
+    server(history)
+    server([*history, user("yes")])
+    assert found(server) == [(3, "question sent twice")]
+
+
+@pytest.mark.parametrize("people", [("tenant 1", "tenant 12"), ("Ana", "Ben")])
+@pytest.mark.parametrize("fault", [None, "reads both", "misfiles replies", "forgets one"])
+def test_prompts_that_name_people_tell_their_chats_apart(people, fault):
+    server, filed = Server(), []
+    for who, line in zip([0, 1, 1, 0, 1, 0], LINES, strict=True):
+        filed.append((who, user(line)))
+        history = [one for owner, one in filed if owner == who or (fault == "reads both" and not who)]
+        sent = history[-1:] if who and fault == "forgets one" else history
+        reply = assistant(server([system(f"You assist {people[who]}."), *sent]))
+        filed.append((1 if fault == "misfiles replies" and len(filed) > 2 else who, reply))
+    mixed = [call for call, kind in found(server) if kind == "chats mixed"]
+    assert mixed == {"reads both": [4], "misfiles replies": [5]}.get(fault, [])
+    assert ("No problems found" in str(server.trace)) == (fault is None)
+
+
+@pytest.mark.parametrize("same_job", [False, True])
+def test_a_fresh_start_is_checked_only_if_its_job_carries_history(same_job):
+    server = Server()
+    history = [system(SYSTEM), user(LINES[0])]
+    history += [assistant(server(history)), user(LINES[1])]
+    history += [assistant(server(history)), user(LINES[2])]
+    task = [system(SYSTEM if same_job else "Look up the weather."), user("Will it rain in Leeds?")]
+    asking = server(task, [{"type": "tool_use", "id": "t", "name": "find", "input": {}}])
+    server([*task, assistant(asking), user([{"type": "tool_result", "tool_use_id": "t", "content": "Rain"}])])
+    server(history)
+    said = str(server.trace)
+    assert ("Check call 3" in said, "A separate task begins" in said) == (same_job, not same_job)

@@ -21,12 +21,12 @@ from memorylab.tracing.wording import counted, quoted
 
 Found = tuple[str, str] | tuple[str, str, bool] | None  # a Difference, but for its turn
 _CONTEXT = 4  # messages that are compared although both requests are known to hold them
-_DROPS = ("window", "middle dropped", "message missing", "gaps")
+_DROPS = ("window", "middle dropped", "message missing", "gaps", "history dropped")
 
 
 class Difference(NamedTuple):
     turn: Turn
-    name: str  # a key of MISTAKES, POLICIES or DOUBTS
+    name: str  # a key of FIXES, POLICIES or DOUBTS
     what: str = ""
     doubtful: bool = False  # once, it could be chance, so it is only a doubt
 
@@ -39,6 +39,7 @@ class Record:
     said: dict[str, Turn] = field(default_factory=dict)  # the latest call to say it
     roles: set[tuple[str, str]] = field(default_factory=set)
     fetches: bool = False  # some call brought back what the one before had not
+    picks: bool = False  # some call passed over exchanges between those that it held
     pinned: str = ""  # the message after which others were first dropped
     summarised: str = ""  # what side calls have lately been given to read
 
@@ -71,7 +72,9 @@ class Comparison:
         self.resent, self.after_new = self.sent[:at] + self.sent[at + 1 :], self.sent[at + 1 :]
         self.extra = _without(self.resent, self.expected)
         self.missing = _without(self.expected, self.resent)
-        asked = self._unwrapped() or self.asked
+        self.plain = [piece for piece in self.sent if len(_slot(piece)) == 1]  # without the rounds of tools
+        self.last_question = next((piece for piece in reversed(self.before) if piece.is_question), None)
+        asked = self._unwrapped() or (self.last_question if self.asked in self.missing else self.asked)
         places = (at for at, piece in enumerate(self.sent[:-1]) if asked and piece.key == asked.key)
         self.after = self.sent[max(places, default=len(self.sent)) + 1 :]  # from where the reply belongs
         self.answers = list(takewhile(lambda piece: piece.role == "assistant", self.after))
@@ -102,6 +105,8 @@ class Comparison:
         record, turn = self.record, self.turn
         new = [piece for piece in self.extra if piece.gist not in record.said]
         record.fetches |= len(new) < len(self.extra)
+        held = {turn, *(record.said[piece.gist] for piece in self.resent if piece.gist in record.said)}
+        record.picks |= sum(one.previous not in held for one in held) > 1
         record.count(new + turn.said)
         # Of several new messages, any may be the user's, and the others may move from turn to turn.
         several = any(piece.is_question and piece in new for piece in self.sent[-2:-1])
@@ -154,9 +159,12 @@ class Comparison:
 
     def _repeated(self) -> Found:
         last, times = self.sent[-1], self.record.times
-        for first in (one for one in self.sent[-2:-1] if one.is_question and last.is_question):
+        for first in (one for one in self.plain[-2:-1] if one.is_question and last.is_question):
             wrapped = first in self.extra and len(first.words) >= SHORTEST_QUOTE and first.words in last.words
-            if wrapped or (first.key == last.key and (self.reply not in self.missing or first in self.extra)):
+            # If replies are never appended, a second "yes" comes to stand beside the first.
+            by_chance = len(first.words) < SHORTEST_QUOTE and all(one.is_question for one in self.sent)
+            by_chance &= self.reply in self.missing and first not in self.extra
+            if wrapped or (first.key == last.key and not by_chance):
                 return "question sent twice", quoted(first.text), first.key != last.key
         # What replaces a missing message is no repeat, though a mark such as "[cleared]" may replace many.
         vacant = set(map(_slot, self.missing))
@@ -207,7 +215,8 @@ class Comparison:
         if reply and reply.is_blank and not parent.call.answer:
             return "message blanked", f"{name} is resent as {quoted(reply.words)}"
         if reply and reply not in self.missing:
-            return None
+            squeezed = reply.words.count(" ") > 2 and reply.gist in (one.words for one in self.answers)
+            return ("reply changed", f"{name} is resent without its spaces") if squeezed else None
         if after and all(piece.is_question for piece in after):
             doubt = " (or it went in under the user's role)" if len(after) > 1 and not reply else ""
             return "reply not appended", f"{name} was never appended{doubt}"
@@ -249,10 +258,10 @@ class Comparison:
 
     def _gap(self) -> Found:
         """Messages are missing. Where they stood, and what took their place, tells which policy that is."""
-        turn, record, asked = self.turn, self.record, self.asked
-        replies = [one for one in self.sent[-3:-1] if one.role == "assistant" and not one.tool_calls]
+        turn, record, asked = self.turn, self.record, self.last_question
+        replies = [one for one in self.plain[-3:-1] if one.role == "assistant"]
         stacked = len(replies) == 2 and replies[0].gist in record.said
-        if stacked and asked and asked.is_question and asked in self.missing:
+        if stacked and asked and asked in self.missing:
             return "question not appended", record.name(asked)
         reworded = self.reply if self.answers else None  # _reply has passed it
         gone = [piece for piece in self.missing if piece.gist in record.said and piece is not reworded]
@@ -268,8 +277,10 @@ class Comparison:
             return "tools dropped", ""
         if len(self.sent) > len(self.before) and any(piece.role == gone[0].role for piece in self.strangers):
             return "edited", record.name(gone[0])
-        if any("summar" in one.job.lower() for one in turn.asides):
+        if any("summar" in one.prompt.instructions[:60].lower() for one in turn.asides):
             return "summary unused", ""
+        if self.sent[-1].tool_results and len(self.sent) < len(self.before) and self.sent[0] is asked:
+            return "history dropped", "", True
         # A policy drops one stretch: the oldest messages, or those after the ones that it always keeps.
         talk = [one for one in self.expected if record.times[one.gist] == 1 and len(_slot(one)) == 1]
         runs = [list(run) for _, run in groupby(talk, set(self.missing).__contains__)]
@@ -278,6 +289,10 @@ class Comparison:
         record.pinned = record.pinned or runs[0][-1].gist
         if len(runs) == 3 and runs[0][-1].gist == record.pinned and runs[0][0] not in self.missing:
             return "middle dropped", ""
+        later = {piece.key for piece in self.resent[1:]}  # a window may open with a reply
+        for piece in (one for one in gone if one.is_question and record.times[one.gist] == 1):
+            if (reply := record.said[piece.gist].reply) and reply.key in later:
+                return "message missing", record.name(piece)
         one_sided = len({piece.role for piece in gone}) == 1
         return ("message missing" if one_sided else "gaps"), record.name(gone[-1]), True
 
@@ -335,11 +350,16 @@ def compared(chat: list[Turn]) -> Iterator[Difference]:
         comparison.remember()
     lagging = list(_lags(chat, record.fetches))
     behind = any(one.name == "history behind" for one in lagging)
-    retrieves = record.fetches and not behind and not any(one.name == "history repeated" for one in found)
+    returns = record.fetches and not behind and not any(one.name == "history repeated" for one in found)
     for one in [*found, *lagging, *_resets(chat)]:
-        if retrieves and one.name in ("exchanges reordered", *_DROPS):
+        dropped = one.name in _DROPS
+        if returns and dropped and one.turn.ends[-1].tool_results:
+            yield Difference(one.turn, "history dropped")
+        elif returns and record.picks and (dropped or one.name == "exchanges reordered"):
             yield Difference(one.turn, "retrieval")
-        elif not (behind and one.name in _DROPS):
+        elif returns and one.name in ("window", "middle dropped"):
+            yield Difference(one.turn, "came back")
+        elif not (behind and dropped):
             yield one._replace(name="history reordered") if one.name == "exchanges reordered" else one
 
 

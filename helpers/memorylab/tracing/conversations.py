@@ -174,9 +174,9 @@ def _mark_side_calls(turns: list[Turn], threads: list[Thread]) -> None:
             if turn.follower:
                 job = turn.job
             elif turn.job != job:
-                reviews = turn.contents.role == "assistant" and _ABOUT_A_CHAT.search(turn.job) is not None
-                asks_for_one = bool(_ASKS_ABOUT_IT.search(turn.asked))
-                turn.side = last_of[job] > turn.number or turn.job in side_jobs or reviews or asks_for_one
+                reviews = turn.contents.role == "assistant" and _ABOUT_A_CHAT.search(turn.prompt.text[:60])
+                about_it = bool(reviews or _ASKS_ABOUT_IT.search(turn.asked))
+                turn.side = last_of[job] > turn.number or turn.job in side_jobs or about_it
                 side_jobs.update([turn.job] if turn.side else [])
         for alike in grouped(thread, lambda turn: turn.question and turn.question.gist):
             # The same thing is asked about the chat as it grows.
@@ -223,4 +223,6 @@ def _joined(threads: list[Thread]) -> list[Thread]:
 
 def opens_a_chat(turn: Turn, other: Turn) -> bool:
     said = [piece.gist for piece in other.ends[:1]]
-    return not turn.call.new_chat and any(one.gist in said or GREETING.match(one.text) for one in turn.ends)
+    opens = any(one.gist in said or GREETING.match(one.text) for one in turn.ends)
+    steady = (other.follower or other).prompt == other.prompt
+    return not turn.call.new_chat and (opens or (steady and turn.prompt.is_for_another(other.prompt)))

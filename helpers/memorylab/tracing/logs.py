@@ -65,7 +65,7 @@ class Log:
                 raise self.fault(line, TOO_DEEP) from None
             except ValueError as error:
                 rest = text[start:].rstrip()
-                if "\n" not in rest and _stops_early(error):
+                if "\n" not in rest and isinstance(error, json.JSONDecodeError) and _stops_early(error):
                     self.cut_line = line
                     return
                 indented = rest.partition("\n")[0].strip() == "{"
@@ -137,8 +137,6 @@ def _decoded(value: Any) -> Any:
     return value
 
 
-def _stops_early(error: ValueError) -> bool:
+def _stops_early(error: json.JSONDecodeError) -> bool:
     """Rather than holding a mistake."""
-    if not isinstance(error, json.JSONDecodeError):
-        return False
     return error.msg.startswith("Unterminated") or bool(_HALF_A_WORD.fullmatch(error.doc, error.pos))

@@ -52,9 +52,8 @@ def read(request: Mapping[str, Any], own: str = "") -> Reading:
         for name in ("system", "tools")
     )
     talk = [piece for piece in pieces if piece.role != "system"]
-    return Reading(
-        body | {"messages": []}, prompt_of([system, *pieces] if system else pieces), tools, talk, own
-    )
+    prompt = prompt_of([system, *pieces] if system else pieces)
+    return Reading(body | {"messages": []}, prompt, tools, talk, own)
 
 
 def parts(reading: Reading, count: Count | None = None, total: int | None = None) -> list[Part]:
@@ -64,9 +63,8 @@ def parts(reading: Reading, count: Count | None = None, total: int | None = None
     runs = (tuple(run) for _, run in groupby(reading.talk, lambda piece: piece.role))
     sizes = [size for run in runs for size in _sizes(run, model, count)] if count else []
     for index, piece in enumerate(reading.talk):
-        found.append(
-            part_of(piece, "resent" if index < first_new else "new", sizes[index] if count else None)
-        )
+        kind = "resent" if index < first_new else "new"
+        found.append(part_of(piece, kind, sizes[index] if count else None))
     if begun := "".join(forced_start(reading.body)) if _has_our_template(reading) else "":
         size = count(reading.body) - count(_unforced(reading)) if count else estimate_tokens(begun)
         found.append(Part("new", "template", "the reply's start, written for the model", begun, size))
@@ -77,9 +75,8 @@ def parts(reading: Reading, count: Count | None = None, total: int | None = None
 
 def part_of(piece: Piece, kind: str, size: int | None = None) -> Part:
     tool = " · tool result" if piece.tool_results else " · tool call" if piece.tool_calls else ""
-    return Part(
-        kind, piece.role, f"{piece.role}{tool} · {kind}", piece.text, piece.tokens if size is None else size
-    )
+    tokens = piece.tokens if size is None else size
+    return Part(kind, piece.role, f"{piece.role}{tool} · {kind}", piece.text, tokens)
 
 
 def total_of(found: Sequence[Part]) -> int:
@@ -87,10 +84,7 @@ def total_of(found: Sequence[Part]) -> int:
 
 
 def by_kind(found: Sequence[Part]) -> dict[str, int]:
-    totals = dict.fromkeys(KINDS, 0)
-    for part in found:
-        totals[part.kind] += part.tokens
-    return totals
+    return {kind: sum(part.tokens for part in found if part.kind == kind) for kind in KINDS}
 
 
 def _has_our_template(reading: Reading) -> bool:
@@ -122,9 +116,7 @@ def _opening(reading: Reading, count: Count | None) -> list[Part]:
     texts = accumulate((part.text for part in found[:-1]), "{}\n\n{}".format)
     empty: dict[str, Any] = {"model": body.get("model"), "messages": []}
     so_far = [count(empty), *(count(empty | {"system": text}) for text in texts), count(_unforced(reading))]
-    return [
-        part._replace(tokens=to - start) for part, (start, to) in zip(found, pairwise(so_far), strict=False)
-    ]
+    return _between(found, so_far)
 
 
 @lru_cache(maxsize=8192)
@@ -142,7 +134,9 @@ def _sizes(run: tuple[Piece, ...], model: str, count: Count) -> list[int]:
 
 def shared_out(found: Sequence[Part], total: int) -> list[Part]:
     ours = max(total_of(found), 1)
-    edges = [0, *(edge * total // ours for edge in accumulate(part.tokens for part in found))]
-    return [
-        part._replace(tokens=to - start) for part, (start, to) in zip(found, pairwise(edges), strict=True)
-    ]
+    sums = accumulate((part.tokens for part in found), initial=0)
+    return _between(found, [edge * total // ours for edge in sums])
+
+
+def _between(found: Sequence[Part], edges: list[int]) -> list[Part]:
+    return [part._replace(tokens=edges[at + 1] - edges[at]) for at, part in enumerate(found)]

@@ -79,9 +79,8 @@ class Piece:
     @cached_property
     def text(self) -> str:
         """For showing: a block with no text stands as its type."""
-        return "\n".join(
-            plain_text([block]) or f"[{block['type']}]" * (block["type"] != "text") for block in self.blocks
-        )
+        shown = (plain_text([one]) or f"[{one['type']}]" * (one["type"] != "text") for one in self.blocks)
+        return "\n".join(shown)
 
     @cached_property
     def tokens(self) -> int:

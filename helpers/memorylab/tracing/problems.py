@@ -15,87 +15,64 @@ _NO_HISTORY = (
     "No history is sent: {} hold nothing of an earlier question or its answer. That is right for separate "
     f"tasks. In a chat, it is the bug. {_RESEND}"
 )
-_CACHE = "the prefix changes on each turn, which defeats the prompt cache:"
-# By the name of a difference: its cause, and its fix. The name is the problem's kind, but for the cache's.
+# By the name of a difference, which is the problem's kind.
 MISTAKES = {
-    "no history": ("no history is sent: each call of this chat holds only its new message.", _RESEND),
-    "history reset": (
-        "the history was reset: {}, and this call only the new one.",
-        f"{_KEEP_A_LIST} If this is another chat, give it its own chat= label.",
-    ),
-    "history behind": (
-        "{}.",
-        "Save each exchange before the next call, and trim from the front: history[-n:], not history[:n].",
-    ),
-    "history repeated": ("the history repeats itself: {}.", "Append only what is new, and only once."),
-    "history reordered": (
-        "the history is out of order: {}.",
-        "Send it oldest first, with the new message last.",
-    ),
-    "wrong role": ("{}.", 'Give the user\'s messages the role "user", and replies the role "assistant".'),
-    "message blanked": (
-        "a message has lost its words: {}.",
-        "Append the whole text. Join all of a stream's chunks, or all of a reply's blocks, first.",
-    ),
-    "message overwritten": (
-        "a message was overwritten: {}.",
-        "Save the words that were said, in a new dict each time.",
-    ),
-    "message missing": (
-        "{} is missing, though older and newer messages are sent.",
-        "Save every message under a key of its own, and trim only the oldest exchanges.",
-    ),
-    "reply not appended": (
-        "{}, so the model cannot read it.",
-        'After each call, add {"role": "assistant", "content": reply.content} to the history.',
-    ),
-    "question not appended": ("{} was never appended, though its reply was.", "Append both to the history."),
-    "question not sent": (
-        "the new message was not sent: {}.",
-        "Append the message before you build the request, and trim from the front: history[-n:].",
-    ),
-    "question sent twice": (
-        "the question {} was sent twice in a row.",
-        "Append it in one place only, and take it back out if a call fails before you try again.",
-    ),
-    "orphaned tool result": (
-        "the tool result for {} is orphaned: its tool call is not just before it.",
-        "The API refuses this. Append the reply that made the call, and trim by whole exchanges, "
-        "as memory.last_turns does, not by a count of messages.",
-    ),
-    "unanswered tool call": (
-        "the tool call {} has no result after it.",
-        "The API refuses this. Append a result for every call, even one that failed.",
-    ),
-    "instructions vanished": (
-        "the instructions vanished: {}.",
-        "Send the system prompt with every call, and keep it out of the list that you trim.",
-    ),
-    "instructions repeated": (
-        "the system prompt is repeated: {} is sent more than once.",
-        "Build it afresh for each call, and keep it out of the history that you save.",
-    ),
-    "chats mixed": (
-        "{}.",
-        "Keep a separate history for each chat. If these are one chat, give them one label.",
-    ),
-    "prompt cut": (
-        "the server is cutting the prompt: {}.",
-        "Give the server a larger context window (num_ctx, in Ollama), or trim the history yourself.",
-    ),
-    "tools vary": (f"{_CACHE} the tools differ.", "Send the same tools in the same order every time."),
-    "prompt varies": (
-        f"{_CACHE} the system prompt had {{}}.",
-        "Keep the system prompt fixed, and put what varies in the newest message.",
-    ),
-    "notes vary": (
-        f"{_CACHE} the notes in the system prompt differ.",
-        "Update them less often, or move them to the end.",
-    ),
-    "window slides": (
-        f"{_CACHE} the oldest messages are dropped every time.",
-        "Drop several exchanges at a time, as memory.within_budget does with step=.",
-    ),
+    "no history": "no history is sent: each call of this chat holds only its new message.",
+    "history reset": "the history was reset: {}, and this call only the new one.",
+    "history dropped": "the request with a tool's result lacks earlier messages that this turn began with.",
+    "history behind": "{}.",
+    "history repeated": "the history repeats itself: {}.",
+    "history reordered": "the history is out of order: {}.",
+    "wrong role": "{}.",
+    "message blanked": "a message has lost its words: {}.",
+    "message overwritten": "a message was overwritten: {}.",
+    "message missing": "{} is missing, though older and newer messages are sent.",
+    "reply not appended": "{}, so the model cannot read it.",
+    "question not appended": "{} was never appended, though its reply was.",
+    "question not sent": "the new message was not sent: {}.",
+    "question sent twice": "the question {} was sent twice in a row.",
+    "orphaned tool result": "the tool result for {} is orphaned: its tool call is not just before it.",
+    "unanswered tool call": "the tool call {} has no result after it.",
+    "instructions vanished": "the instructions vanished: {}.",
+    "instructions repeated": "the system prompt is repeated: {} is sent more than once.",
+    "chats mixed": "{}.",
+    "prompt cut": "the server is cutting the prompt: {}.",
+    "cache defeated": "the prefix changes on each turn, which defeats the prompt cache: {}.",
+}
+FIXES = {
+    "no history": _RESEND,
+    "history reset": f"{_KEEP_A_LIST} If this is another chat, give it its own chat= label.",
+    "history dropped": "Build every request of a turn from the same history, and add the tool's result.",
+    "history behind": "Save each exchange before the next call, and trim from the front: history[-n:], "
+    "not history[:n].",
+    "history repeated": "Append only what is new, and only once.",
+    "history reordered": "Send it oldest first, with the new message last.",
+    "wrong role": 'Give the user\'s messages the role "user", and replies the role "assistant".',
+    "message blanked": "Append the whole text. Join all of a stream's chunks, or all of a reply's blocks, "
+    "first.",
+    "message overwritten": "Save the words that were said, in a new dict each time.",
+    "message missing": "Save every message under a key of its own, and trim only the oldest exchanges.",
+    "reply not appended": 'After each call, add {"role": "assistant", "content": reply.content} to the '
+    "history.",
+    "question not appended": "Append both to the history.",
+    "question not sent": "Append the message before you build the request, and trim from the front: "
+    "history[-n:].",
+    "question sent twice": "Append it in one place only, and take it back out if a call fails before you "
+    "try again.",
+    "orphaned tool result": "The API refuses this. Append the reply that made the call, and trim by whole "
+    "exchanges, as memory.last_turns does, not by a count of messages.",
+    "unanswered tool call": "The API refuses this. Append a result for every call, even one that failed.",
+    "instructions vanished": "Send the system prompt with every call, and keep it out of the list that you "
+    "trim.",
+    "instructions repeated": "Build it afresh for each call, and keep it out of the history that you save.",
+    "chats mixed": "Keep a separate history for each chat. If these are one chat, give them one label.",
+    "prompt cut": "Give the server a larger context window (num_ctx, in Ollama), or trim the history "
+    "yourself.",
+    # These four are all of the kind "cache defeated".
+    "tools vary": "Send the same tools in the same order every time.",
+    "prompt varies": "Keep the system prompt fixed, and put what varies in the newest message.",
+    "notes vary": "Update them less often, or move them to the end.",
+    "window slides": "Drop several exchanges at a time, as memory.within_budget does with step=.",
 }
 POLICIES = {
     "window": "A window drops the oldest messages",
@@ -105,6 +82,7 @@ POLICIES = {
     "tools dropped": "Old tool calls or results are dropped or shortened",
     "pasted": "Earlier words travel inside other text",
     "prompt changed": "The system prompt or its notes change",
+    "task": "A separate task begins, with no earlier message",
     "asked again": "A question is asked again in place of its first answer",
 }
 # What a policy may do, but a mistake does too.
@@ -114,6 +92,7 @@ DOUBTS = {
     "went back": "the last exchange is left out. Unless the user edited it, it was not saved.",
     "alone": "no earlier message is sent. Unless that is meant, or it is another chat, the history was lost.",
     "gaps": "{what} is left out, though older and newer messages are sent.",
+    "came back": "older messages are left out, though a later call sends them all.",
     "newcomer": "the history carries on, but {what}. If this is another person, two chats share one list.",
     "unseen": "a reply is sent that no call of this chat gave, {what}. It may be from another chat.",
     "same question": "the new message is the last one again. Unless they repeated it, theirs was not sent.",
@@ -139,10 +118,8 @@ class Problem:
         again = f" It happens again at {calls_named(self.calls[1:])}." if self.calls[1:] else ""
         return f"Call {self.call}: {self.cause}{again} {self.fix}"
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self.sentence
-
-    __repr__ = __str__
 
 
 class Findings:
@@ -150,28 +127,30 @@ class Findings:
         chats = grouped(turns, lambda turn: turn.conversation)
         found = [*surroundings.mixed_chats(turns), *surroundings.fresh_starts(chats)]
         found += [one for chat in chats for one in _differences(chat)]
-        mistakes = [one for one in found if one.name in MISTAKES]
+        main = [turn for turn in turns if not turn.side]
         # A history or a prompt that is wrong changes the prefix too.
         explained = {one.turn for one in found if one.name == "newcomer"}
-        explained |= {one.turn for one in mistakes if _kind(one) == one.name and not one.doubtful}
-        mistakes = [one for one in mistakes if _kind(one) == one.name or one.turn not in explained]
+        explained |= {one.turn for one in found if one.name in MISTAKES and not one.doubtful}
+        mistakes = [one for one in found if one.name in (MISTAKES if one.turn in explained else FIXES)]
         self.problems: list[Problem] = []
         self.doubts: list[str] = []
         for alike in grouped(mistakes, lambda one: (one.turn.conversation, _kind(one))):
             first = min(alike, key=lambda one: one.turn.number)
-            cause, fix = MISTAKES[first.name]
-            cause, number = cause.format(first.what), first.turn.number
+            cause, number = MISTAKES[_kind(first)].format(first.what), first.turn.number
             if len(alike) > 1 or not first.doubtful:
-                self.problems.append(Problem(number, _kind(first), cause, fix, _numbers(alike)))
+                self.problems.append(Problem(number, _kind(first), cause, FIXES[first.name], _numbers(alike)))
             else:
                 self.doubts.append(f"Check call {number}: {cause} That is a bug, unless it is meant.")
         self.problems.sort(key=lambda problem: problem.call)
         faulty = {number for problem in self.problems for number in problem.calls}
         self.policies: list[str] = []
-        main = [turn for turn in turns if not turn.side]
         if _forgets(main) and not self.problems:
             self.doubts.insert(0, _NO_HISTORY.format(calls_named([turn.number for turn in main])))
             found = [one for one in found if one.name != "alone"]
+        # A fresh start is suspect only where that job is seen to carry history at other times.
+        chatting = {job for turn in main if _carries(turn) for job in (turn.job, "")}
+        tasks = {turn for turn in turns if turn.job not in chatting and not turn.call.is_named}
+        found = [d._replace(name="task") if d.name == "alone" and d.turn in tasks else d for d in found]
         for alike in grouped((one for one in found if one.turn.number not in faulty), lambda one: one.name):
             name, calls = alike[0].name, calls_named(_numbers(alike))
             if name in POLICIES:
@@ -199,14 +178,15 @@ def _forgets(turns: list[Turn]) -> bool:
     """Whether several questions were answered, and none came with anything of an earlier one."""
     asked = [turn for turn in turns if not turn.follows and not turn.call.failed and not turn.call.new_chat]
     resent = {tuple(piece.key for piece in turn.ends[:-1] if piece.role == "assistant") for turn in asked}
-    carries = any(
-        remembers(turn) or turn.quotes or turn.prompt.notes or turn.call.on_server for turn in turns
-    )
-    return len(asked) > 1 and len(resent) == 1 and not carries
+    return len(asked) > 1 and len(resent) == 1 and not any(map(_carries, turns))
+
+
+def _carries(turn: Turn) -> bool:
+    return bool(remembers(turn) or turn.quotes or turn.prompt.notes or turn.call.on_server)
 
 
 def _kind(difference: Difference) -> str:
-    return "cache defeated" if MISTAKES[difference.name][0].startswith(_CACHE) else difference.name
+    return difference.name if difference.name in MISTAKES else "cache defeated"
 
 
 def _numbers(differences: list[Difference]) -> tuple[int, ...]:

@@ -14,6 +14,12 @@ NOTE_NAMES = {
     "Current state:": "the state",
 }
 _NOTE = re.compile(rf"^(?=(?:{'|'.join(map(re.escape, NOTE_NAMES))})\n- )", re.MULTILINE)
+CLOCK = re.compile(r"\d\d?(:\d\d)+|\d{9}|[\da-f]{8}-")
+NUMBER = re.compile(r"[\da-f-]*\d[\da-f-]*")  # or a random id
+WHO = re.compile(
+    r"(?P<name>(?<=[\w,:] )[A-Z][a-z]+|(?i:\b(user|customer|name|id)\b( is)?\W{1,4})[\w-]+|[\w.+-]{1,64}@)"
+    r"|\b[\w-]{0,64}\d[\w-]*"
+)
 
 
 class Prompt(NamedTuple):
@@ -24,10 +30,15 @@ class Prompt(NamedTuple):
     def text(self) -> str:
         return "\n".join([self.instructions, *self.notes])
 
-    @property
-    def job(self) -> str:
-        """How the instructions open, which tells a bot from its summariser. A date or a count may vary."""
-        return re.sub(r"\d+", "0", self.instructions.partition("\n")[0])[:60]
+    def is_for_another(self, other: "Prompt") -> bool:
+        """Whether one name has given way to another, or one id to another of the same form."""
+        ours, theirs = _people(self.instructions), _people(other.instructions)
+        return not {form for form, _ in ours - theirs}.isdisjoint(form for form, _ in theirs - ours)
+
+
+@lru_cache(maxsize=64)
+def _people(text: str) -> set[tuple[str, str]]:
+    return {(one.lastgroup or NUMBER.sub("0", one[0]), one[0]) for one in WHO.finditer(CLOCK.sub("", text))}
 
 
 def prompt_of(pieces: list[Piece]) -> Prompt:

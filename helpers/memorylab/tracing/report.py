@@ -106,12 +106,12 @@ def trace_data(trace: "Trace", fact: str | None = None) -> dict[str, Any]:
             "conversation": turn.conversation,
             "side": turn.side,
             "messages": turn.contents.length,
-            "input_tokens": tokens,
+            "input_tokens": turn.tokens,
             "estimated": not turn.call.usage,
             "usage": turn.call.usage and asdict(turn.call.usage),
             "error": turn.call.error,
         }
-        for turn, tokens in zip(report.turns, report.tokens, strict=True)
+        for turn in report.turns
     ]
     return {
         "version": 1,
@@ -127,15 +127,12 @@ def trace_view(trace: "Trace", fact: str | None = None, *, explain: bool = True)
     """Without `explain`, the problems and the fact's story are left out."""
     report = Report(trace, fact, explain)
     story, table = report.story if explain else None, report.table()
-    findings = (
-        [style.notice("bad" if story.is_loss else "plain", "The fact", story.sentence)] if story else []
-    )
-    findings += [style.notice("bad", one.kind.capitalize(), one.sentence) for one in report.problems]
     telling = [*([story.lost_at, story.said_at] if story else []), *(one.call for one in report.problems)]
     drawn = list(dict.fromkeys(filter(None, [*telling, *range(len(report.turns), 0, -1)])))[:MOST_CALLS_DRAWN]
     sections = [
         style.heading(report.title),
-        *findings,
+        style.notice("bad" if story.is_loss else "plain", "The fact", story.sentence) if story else "",
+        *(style.notice("bad", one.kind.capitalize(), one.sentence) for one in report.problems),
         *map(style.small, report.remarks),
         style.table(table[0], table[1:]) if table else "",
         *map(style.small, report.notes),

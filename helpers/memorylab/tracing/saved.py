@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 FORMAT, VERSION = "memorylab-trace", 1
 PRIVACY = "This holds the text of users' messages. Keep it as private as the chats themselves."
+_NEWER = "this trace was written by a newer Memory Lab. Upgrade Memory Lab to open it."
 _RESPONSES = ("response", "response_body", "responseBody", "reply", "output", "completion")
 _BESIDE = (*_RESPONSES, "chat", "new_chat", "error", "usage", "headers")  # a logger's, not the body's
 _ROLES = ("user", "assistant", "system")
@@ -70,7 +71,10 @@ def read_into(trace: "Trace", log: Log) -> None:
     for line, record in log:
         try:
             if record.get("format") == FORMAT:
-                _check_version(record.get("version"))
+                if isinstance(version := record.get("version"), int) and version > VERSION:
+                    raise BadInput(_NEWER)
+                if version != VERSION:
+                    raise BadInput(f'the version is {version!r}. Restore "version": {VERSION}.')
                 added = []
             elif added is not None and "adds" in record:
                 _read_saved(trace, record, added)
@@ -88,13 +92,6 @@ def read_into(trace: "Trace", log: Log) -> None:
         raise log.fault(log.cut_line or 1, f"{cause}. Give a saved trace, or one request body on each line.")
 
 
-def _check_version(version: Any) -> None:
-    if isinstance(version, int) and version > VERSION:
-        raise BadInput("this trace was written by a newer Memory Lab. Upgrade Memory Lab to open it.")
-    if version != VERSION:
-        raise BadInput(f'the version is {version!r}. Restore "version": {VERSION}.')
-
-
 def _read_saved(trace: "Trace", record: dict[str, Any], added: list[Piece]) -> None:
     request = dict(record["request"])
     names = {request[name]: name for name in ("system", "tools") if name in request}
@@ -110,7 +107,7 @@ def _read_saved(trace: "Trace", record: dict[str, Any], added: list[Piece]) -> N
     request |= {name: added[number] for number, name in names.items()}
     request["messages"] = stretches_of(added, runs)
     request = {record.get("names", {}).get(name, name): value for name, value in request.items()}
-    call = trace.add(request, record.get("reply"), **_labels(record))
+    call = _added(trace, request, record.get("reply"), record)
     call.stop_reason, call.usage = record.get("stop_reason"), usage_of(record.get("usage"))
     call.known_as(record.get("id"))
 
@@ -135,17 +132,14 @@ def _read_plain(trace: "Trace", record: dict[str, Any]) -> Call | None:
     for envelope in (record, record.get("request")):
         trace.hide_keys_in(envelope.get("headers") if isinstance(envelope, dict) else None)
     body = {name: value for name, value in request.items() if name not in _BESIDE}
-    call = trace.add(body, response, **_labels(record))
+    call = _added(trace, body, response, record)
     call.usage = call.usage or usage_of(record.get("usage"))
     return call
 
 
-def _labels(record: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "chat": record.get("chat"),
-        "error": error_in(record.get("error")),
-        "new_chat": record.get("new_chat") is True,
-    }
+def _added(trace: "Trace", request: dict[str, Any], reply: Any, record: dict[str, Any]) -> Call:
+    error, new_chat = error_in(record.get("error")), record.get("new_chat") is True
+    return trace.add(request, reply, chat=record.get("chat"), error=error, new_chat=new_chat)
 
 
 def _check_messages(call: Call, checked: set[Piece]) -> None:

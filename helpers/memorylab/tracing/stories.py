@@ -47,10 +47,8 @@ class Story:
     cause: Cause | None = None
     back_at: int | None = None  # the first call after that to have it again
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self.sentence
-
-    __repr__ = __str__
 
     @property
     def is_loss(self) -> bool:
@@ -81,7 +79,7 @@ def story_of(fact: str, turns: list[Turn], *, about: Turn | None = None) -> Stor
 
     def rank(chat: list[Turn]) -> tuple[bool, ...]:
         asked = about is not None and about.conversation == chat[0].conversation
-        return not chat[0].side, asked, _first_loss(chat, places) is not None
+        return not chat[0].side, asked, not all(places[turn] for turn in chat[1:])
 
     chat = max(since.values(), key=rank)
     first = chat[0]
@@ -89,7 +87,7 @@ def story_of(fact: str, turns: list[Turn], *, about: Turn | None = None) -> Stor
     story = replace(story, conversation=first.conversation, said_at=first.number, said_in=said_in)
     where = f" of chat {quoted(first.call.chat)}" if first.call.chat is not None else ""
     sentences = [f"{quoted(fact)} first appeared at call {first.number}{where}, in {said_in}"]
-    if lost := _first_loss(chat, places):
+    if lost := next((turn for turn in chat[1:] if not places[turn]), None):
         at = chat.index(lost)
         cause, reason = _cause(search, lost, places[chat[at - 1]], turns)
         back = next((turn for turn in chat[at:] if places[turn]), None)
@@ -129,15 +127,9 @@ def _in_reply(search: Target, turn: Turn) -> bool:
     return answer is not None and any(kind != "thinking" for kind in search.kinds(answer))
 
 
-def _first_loss(chat: list[Turn], places: dict[Turn, tuple[str, ...]]) -> Turn | None:
-    return next((turn for turn in chat[1:] if not places[turn]), None)
-
-
 def _carried(turns: list[Turn], places: dict[Turn, tuple[str, ...]]) -> list[str]:
     carrying = [turn for turn in turns if places[turn]]
-    stretches = [
-        (where, [turn.number for turn in group]) for where, group in groupby(carrying, places.__getitem__)
-    ]
+    stretches = [(where, [one.number for one in run]) for where, run in groupby(carrying, places.__getitem__)]
     if len(stretches) > _MOST_STRETCHES:
         everywhere = tuple(dict.fromkeys(place for where, _ in stretches[:-1] for place in where))
         stretches[:-1] = [(everywhere, [number for _, numbers in stretches[:-1] for number in numbers])]

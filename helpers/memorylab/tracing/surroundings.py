@@ -1,7 +1,7 @@
 """The same comparison for what lies around the messages: the system prompt, the label and the usage."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -9,17 +9,16 @@ from os.path import commonprefix
 
 from memorylab.tracing.comparison import Difference
 from memorylab.tracing.conversations import GREETING, SHORTEST_QUOTE, grouped, opens_a_chat, remembers
+from memorylab.tracing.prompts import CLOCK, NUMBER, Prompt
 from memorylab.tracing.turns import Turn
 from memorylab.tracing.wording import listed, quoted
 
 SMALLEST_CACHED = 1024  # tokens
 _COUNTED = ("model", "tools", "response_format")  # what else changes a count of tokens
 _TITLED_LIST = re.compile(r"(?:\A|\n\n)[^\n]+(?:\n- [^\n]*)+")  # what `with_note` writes
-_NUMBER = re.compile(r"[\da-f-]*\d[\da-f-]*")  # or a random id
 _NAME = re.compile(r"(?:(?<=name is )|(?<=I am )|(?<=I'm ))[A-Z]\w+")
 _PERSONAL = re.compile(rf"\d{{5,}}|[\w.+-]{{1,64}}@[\w.-]*\w|(?<=live in )[A-Z]\w+|{_NAME.pattern}")
 _WORD = re.compile(r"[\w.+-]{1,64}@[\w.-]*\w|\w+")
-_CLOCK = re.compile(r"\d\d?(:\d\d)+|\d{9}|[\da-f]{8}-")
 
 
 def instructions(chat: list[Turn]) -> Iterator[Difference]:
@@ -55,20 +54,32 @@ def _most_repeated(text: str, opening: str) -> tuple[int, str]:
 
 
 def newcomers(chat: list[Turn]) -> Iterator[Difference]:
-    """Signs that another person has joined the list: a greeting, or a prompt that no longer says the same."""
-    prompts = {_CLOCK.sub("", turn.prompt.text) for turn in chat}
+    """Signs that another person has joined the list: a greeting, or a prompt that names someone else."""
+    prompts = {CLOCK.sub("", turn.prompt.text) for turn in chat}
     churns = len(prompts) > max(len(chat) - 2, 2)  # as retrieved context makes it
     names: set[str] = set()
+    opened: set[Prompt] = set()  # the prompts that began a history of their own
+    said: dict[str, dict[Prompt, Turn]] = defaultdict(dict)  # by gist
     for turn in chat:
         name = set(_NAME.findall(turn.asked))
         greets = not turn.call.is_named and (GREETING.match(turn.asked) or (names and name - names))
         names |= name
+        opened.update(() if turn.follows else [turn.prompt])
+        for piece in turn.said:
+            said[piece.gist][turn.prompt] = turn
         if not turn.follows or not remembers(turn):
             continue
-        was, now = (_CLOCK.sub("", one.prompt.instructions) for one in (turn.follows, turn))
+        sources = (one for p in turn.ends if len(said[p.gist]) == 1 for one in said[p.gist].values())
+        others = (one for one in sources if {one.prompt, turn.prompt} <= opened and not one.call.is_named)
+        if other := next((one for one in others if one.prompt.is_for_another(turn.prompt)), None):
+            what = f"words of call {other.number} are sent in another person's chat:"
+            yield Difference(turn, "chats mixed", f"{what} {_change(other.prompt.text, turn.prompt.text)}")
+        was, now = (CLOCK.sub("", one.prompt.instructions) for one in (turn.follows, turn))
         signs = [f"{quoted(turn.asked)} reads as the start of a chat"] if greets else []
-        if now and not churns and not turn.asides and set(_WORD.findall(was)) - set(_WORD.findall(now)):
-            signs.append(f"the system prompt had {_change(was, now)}")
+        old, new = set(_WORD.findall(was)), set(_WORD.findall(now))
+        telling = greets or new < old or turn.prompt.is_for_another(turn.follows.prompt)
+        if now and old - new and telling and not churns and not turn.asides:
+            signs.append(_change(was, now))
         if len(signs) > 1:
             yield Difference(turn, "chats mixed", f"another person seems to have joined: {listed(signs)}")
         elif signs:
@@ -78,7 +89,7 @@ def newcomers(chat: list[Turn]) -> Iterator[Difference]:
 def _change(before: str, after: str) -> str:
     start = len(commonprefix([before, after]))
     start = max(before.rfind(" ", 0, max(start - 20, 0)), before.rfind("\n", 0, start)) + 1
-    return f"{quoted(before[start:])} and now has {quoted(after[start:])}"
+    return f"the system prompt had {quoted(before[start:])} and now has {quoted(after[start:])}"
 
 
 def changing_prefix(chat: list[Turn]) -> Iterator[Difference]:
@@ -93,24 +104,24 @@ def changing_prefix(chat: list[Turn]) -> Iterator[Difference]:
 def _prefix_change(old: Turn, new: Turn) -> Difference | None:
     tools = [turn.call.fields.get("tools") for turn in (old, new)]
     if tools[0] and tools[1] and tools[0].text != tools[1].text:
-        return Difference(new, "tools vary")
+        return Difference(new, "tools vary", "the tools differ")
     caches_history = bool(new.call.fields.get("cache_control")) or new.contents.marks_cache
     before, after = (_cached_instructions(turn, caches_history) for turn in (old, new))
     if before and after and before != after:
         start = len(commonprefix([before, after]))
         line = before.rfind("\n", 0, start) + 1
         was, now = (text[line:].partition("\n")[0] for text in (before, after))
-        ticks = _NUMBER.sub("0", was) == _NUMBER.sub("0", now) and not new.quotes
-        ticks &= "summar" not in was.lower() and (not was.startswith("- ") or bool(_CLOCK.search(was)))
+        ticks = NUMBER.sub("0", was) == NUMBER.sub("0", now) and not new.quotes
+        ticks &= "summar" not in was.lower() and (not was.startswith("- ") or bool(CLOCK.search(was)))
         marked = any(piece.marks_cache for piece in new.call.opening)
         if ticks or sorted(before.split()) == sorted(after.split()) or (marked and not was.startswith("- ")):
             return Difference(new, "prompt varies", _change(before, after))
     # Notes and trimming change the prefix by design. That is a mistake only when paying to cache it.
     if caches_history and new.estimate >= SMALLEST_CACHED:
         if old.prompt != new.prompt:
-            return Difference(new, "notes vary")
+            return Difference(new, "notes vary", "the notes in the system prompt differ")
         if any(was.key != now.key for was, now in zip(old.ends[:3], new.ends, strict=False)):
-            return Difference(new, "window slides")
+            return Difference(new, "window slides", "the oldest messages are dropped every time")
     return None
 
 
@@ -125,7 +136,7 @@ def _cached_instructions(turn: Turn, caches_history: bool) -> str:
 
 
 def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
-    """Only labels can show this: without them, two people in one list look like one person."""
+    """Without labels, two people in one list look like one person."""
     newest: dict[str, Turn] = {}  # by the gist of its question
     told: dict[str, Turn] = {}  # names and numbers, by who first gave them
     prompted: set[str] = set()
@@ -167,8 +178,10 @@ def fresh_starts(chats: list[list[Turn]]) -> Iterator[Difference]:
     """A call that shares nothing with the others was taken for another chat or job. That is a guess."""
     starts = (chat[0] for chat in chats if not (chat[0].side and chat[0].job))
     for first, *later in grouped(starts, lambda turn: turn.call.chat):
+        earlier: dict[Prompt, Turn] = {}
         for turn in later:
-            if not (turn.follows or turn.quotes or turn.call.new_chat or opens_a_chat(turn, first)):
+            other, earlier[turn.prompt] = earlier.get(turn.prompt, first), turn
+            if not (turn.follows or turn.quotes or turn.call.new_chat or opens_a_chat(turn, other)):
                 yield Difference(turn, "alone")
 
 

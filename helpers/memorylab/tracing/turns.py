@@ -7,7 +7,7 @@ from itertools import takewhile
 from memorylab.tracing.calls import Call
 from memorylab.tracing.parts import Part, Reading, parts, read
 from memorylab.tracing.pieces import HELD, Piece
-from memorylab.tracing.prompts import Prompt, prompt_of
+from memorylab.tracing.prompts import WHO, Prompt, prompt_of
 
 _END = 12  # the messages at each end of a request, by which it is recognised
 
@@ -17,7 +17,6 @@ class Contents:
     """What a request's messages come to."""
 
     length: int = 0  # without system messages
-    tokens: int = 0
     talk_tokens: int = 0
     notes: tuple[Piece, ...] = ()  # the system messages, and the first other one, which ends the opening
     unread: frozenset[str] = frozenset()
@@ -34,7 +33,6 @@ class Contents:
     def plus(self, pieces: list[Piece]) -> "Contents":
         total = replace(self)
         for piece in pieces:
-            total.tokens += piece.tokens
             if piece.unread:
                 total.unread |= piece.unread
             if piece.role == "system" or not total.length:
@@ -84,11 +82,13 @@ class Turn:
 
     @cached_property
     def job(self) -> str:
-        return self.prompt.job
+        """How the instructions open, which tells a bot from its summariser. Names and numbers may vary."""
+        return WHO.sub("0", self.prompt.instructions[:200].partition("\n")[0])[:60]
 
     @cached_property
     def estimate(self) -> int:
-        return self.contents.tokens + sum(piece.tokens for piece in self.call.opening)
+        around = [*self.call.opening, *(piece for piece in self.contents.notes if piece.role == "system")]
+        return self.contents.talk_tokens + sum(piece.tokens for piece in around)
 
     @property
     def tokens(self) -> int:

@@ -9,7 +9,6 @@ from memorylab.base.asking import admits_ignorance, asks_back, is_question
 from memorylab.base.content import plain_text
 from memorylab.base.text import mentions
 from memorylab.tracing.parts import Reading, read
-from memorylab.tracing.pieces import Piece
 from memorylab.tracing.prompts import Prompt, note_name
 
 Use = Literal["used", "doubted", "guessed", "missed", "unused", "unavailable"]
@@ -36,10 +35,7 @@ class Target:
     def __init__(self, word: str, signs: Sequence[str] = ()) -> None:
         self.word, self._signs = word, signs or (word,)
         self._holds = cache(lambda text: mentions(text, word))
-        self.kinds = cache(self._kinds)
-
-    def _kinds(self, piece: Piece) -> list[str]:
-        return [kind for kind, text in piece.passages if self._holds(text)]
+        self.kinds = cache(lambda piece: [kind for kind, text in piece.passages if self._holds(text)])
 
     def in_prompt(self, prompt: Prompt) -> list[str]:
         places = [note_name(note) for note in prompt.notes if self._holds(note)]
