@@ -161,8 +161,8 @@ class Comparison:
         last, times = self.sent[-1], self.record.times
         for first in (one for one in self.plain[-2:-1] if one.is_question and last.is_question):
             wrapped = first in self.extra and len(first.words) >= SHORTEST_QUOTE and first.words in last.words
-            # If replies are never appended, a second "yes" comes to stand beside the first.
-            by_chance = len(first.words) < SHORTEST_QUOTE and all(one.is_question for one in self.sent)
+            # If replies are never appended, a question that is asked again stands beside the first.
+            by_chance = all(one.is_question for one in self.sent)
             by_chance &= self.reply in self.missing and first not in self.extra
             if wrapped or (first.key == last.key and not by_chance):
                 return "question sent twice", quoted(first.text), first.key != last.key
