@@ -70,7 +70,7 @@ def test_a_collapsed_cell_stays_folded_and_printed_text_stays_text(monkeypatch):
 @pytest.mark.parametrize("name", ["index.html", NAMES[-1]])
 def test_someone_elses_page_stops_an_export(capsys, name):
     Path("site").mkdir()
-    Path("site", name).write_text(theirs := front_page(None), encoding="utf-8")
+    Path("site", name).write_text(theirs := front_page(""), encoding="utf-8")
     assert main(["export"]) == 1
     assert f"{name} is not an export's" in capsys.readouterr().err
     assert [path.read_text(encoding="utf-8") for path in Path("site").iterdir()] == [theirs]

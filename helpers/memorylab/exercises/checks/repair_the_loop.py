@@ -21,12 +21,10 @@ def judge(answer: Callable[..., Any]) -> str:
 def _try(answer: Callable[..., Any], lines: list[str], reply: str) -> None:
     tried = f"With {counted(len(lines), 'line')}, chat_loop"
     returned, requests = overhear(answer, (list(lines),), tried, lambda call: f"(reply {call}, {reply})")
-    expect(
-        len(requests) == len(lines),
-        f"{tried} should make one call for each. It made {counted(len(requests), 'call')}.",
-    )
+    calls = f"{tried} should make one call for each. It made {counted(len(requests), 'call')}."
+    expect(len(requests) <= len(lines), calls)  # or a spare call would be judged as the next line's
     expected: list[Said] = []
-    for call, (line, request) in enumerate(zip(lines, requests, strict=True), 1):
+    for call, (line, request) in enumerate(zip(lines, requests, strict=False), 1):
         expected.append(("user", line))
         sent = said(request["messages"])
         expect(
@@ -35,6 +33,7 @@ def _try(answer: Callable[..., Any], lines: list[str], reply: str) -> None:
             f"It sent {listed(sent)}. {_advice(sent, expected)}",
         )
         expected.append(("assistant", f"(reply {call}, {reply})"))
+    expect(len(requests) == len(lines), calls)
     expect(
         said(returned) == expected,
         f"{tried} sent the right requests. It should return the whole history, which is "
