@@ -37,9 +37,17 @@ BARE_CHAT = """async ([system, lines]) => {
 REPLIED = """turns => new Promise((done) => {
   const lab = document.querySelector(".ml-lab");
   const look = () => {
-    const last = lab.querySelectorAll(".ml-turn")[turns - 1];
-    if (last?.textContent.includes("live reply")) done(last.querySelectorAll(".ml-bubble")[1].textContent);
+    if (!/live reply|Stopped\\./.test(last()?.textContent)) return;
+    clearInterval(stop);
+    done(last().querySelectorAll(".ml-bubble")[1]?.textContent ?? "");
   };
+  // The model can ramble without end. A learner would press Stop, and there is then no reply.
+  const last = () => lab.querySelectorAll(".ml-turn")[turns - 1];
+  const stop = setInterval(() => {
+    if (last()?.querySelector(".ml-writing")?.textContent.length > 400) {
+      lab.querySelector("[aria-label=Stop]").click();
+    }
+  }, 1000);
   new MutationObserver(look).observe(lab, { subtree: true, childList: true, characterData: true });
   look();
 })"""
@@ -75,7 +83,8 @@ class Lab:
         self.say(fact["said"])
         self.say(fact["question"])
         self.view.get_by_role("switch").click()
-        self.view.get_by_role("button", name="Ask again").click()
+        self.view.get_by_role("switch", checked=True).wait_for()
+        self.view.get_by_role("button", name="Ask again").last.click()
         return self._reply(2)
 
     def _reply(self, turns: int) -> str:

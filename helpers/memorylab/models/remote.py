@@ -69,7 +69,8 @@ class _Body(httpx2.SyncByteStream, httpx2.AsyncByteStream):
     def __iter__(self) -> Iterator[bytes]:
         with _giving_up(self._request):
             try:
-                yield from wait_for_each(host_of(self._request.url), self._connection, self._stream)
+                chunks = wait_for_each(host_of(self._request.url), self._connection, self._stream)
+                yield from map(bytes, chunks)  # a browser gives views of its memory
             finally:
                 self.close()
 
