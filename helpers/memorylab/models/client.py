@@ -11,7 +11,7 @@ import httpx2
 from anthropic import APIRequest, AsyncCallNext, CallNext
 
 from memorylab import wire
-from memorylab.base.errors import BadInput, MemoryLabError
+from memorylab.base.errors import BadInput, MemoryLabError, ServerFault
 from memorylab.base.host import IN_BROWSER
 from memorylab.base.progress import announce
 from memorylab.base.proxies import explaining_proxies
@@ -148,7 +148,10 @@ def _pass_on(backend: Backend, body: dict[str, Any]) -> httpx2.Response:
     """With a new client each time, so that a class key works as soon as it is typed."""
     server, streamed = _server(anthropic.Anthropic, backend), bool(body.get("stream"))
     asked = body | {"model": backend.model}
-    return server.post("/v1/messages", body=asked, cast_to=httpx2.Response, stream=streamed)
+    try:
+        return server.post("/v1/messages", body=asked, cast_to=httpx2.Response, stream=streamed)
+    except anthropic.APIConnectionError as error:
+        raise ServerFault(advice.explain(error)) from None
 
 
 def _without_custom_headers() -> dict[str, Any]:
