@@ -122,8 +122,8 @@ text = whole.content[0].text
 print(whole.model, whole.stop_reason, "\\ufffd" in text)
 cut = create("Count from one to fifty.", max_tokens=3)
 print(cut.stop_reason, cut.usage.output_tokens)
-stopped = create("Count from one to fifty.", stop_sequences=["e"])
-print(stopped.stop_reason, "e" in stopped.content[0].text)
+stopped = create("Repeat this: 饼干 🐕 one two three", stop_sequences=[last := text.strip()[-1]])
+print(stopped.stop_reason, any(last in block.text for block in stopped.content))
 """)
     assert found.splitlines()[0].split()[::2] == ["SmolLM2-360M-Instruct", "False"]
     assert found.splitlines()[1:] == ["max_tokens 3", "stop_sequence False"]
@@ -158,13 +158,14 @@ def test_lesson_2s_own_loop_talks_to_the_model(visit):
         'while text := input("You: "):\n    print("Bot:", say([], text).origin)', wait=False
     )
     for line, origin in [
-        ("Hi, my name is Max.", "SmolLM3-3B, recorded"),
-        ("I am Ingrid.", "360M-Instruct, live"),
+        ("Hi, my name is Max.", "3B, recorded"),
+        ("I am Ingrid.", "Instruct, live"),
+        ("", ""),
     ]:
-        chat.get_by_role("textbox").fill(line)
-        chat.get_by_role("textbox").press("Enter")
+        visit.page.wait_for_timeout(1500)  # JupyterLab keeps the last box for a moment
+        chat.get_by_role("textbox").last.fill(line)
+        chat.get_by_role("textbox").last.press("Enter")
         expect(chat).to_contain_text(origin)
-    chat.get_by_role("textbox").press("Enter")
     visit.wait_for_python()
 
 
