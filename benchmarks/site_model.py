@@ -37,7 +37,7 @@ BARE_CHAT = """async ([system, lines]) => {
 REPLIED = """turns => new Promise((done) => {
   const lab = document.querySelector(".ml-lab");
   const look = () => {
-    if (!/live reply|Stopped\\.|did not work/.test(last()?.textContent)) return;
+    if (!/(live|recorded) reply|Stopped\\.|did not work/.test(last()?.textContent)) return;
     clearInterval(stop);
     done(last().querySelectorAll(".ml-bubble")[1]?.textContent ?? "");
   };
