@@ -58,6 +58,7 @@ def set_up_app(site: Path, kernel: Mapping[str, Any], server: ClassServer | None
         "exposeAppInBrowser": True,  # to page/lab.js
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
         "settingsOverrides": SETTINGS,
+        "settingsStorageName": "Memory Lab settings",  # under its usual name, it would pass for earlier work
         # Open tabs are not remembered, or a visit would start a Python for every lesson so far.
         "enableMemoryStorage": True,
         "workspacesStorageDrivers": ["memoryStorageDriver"],

@@ -46,7 +46,7 @@ async function signIn() {
   sessionStorage.setItem(CURRENT, storage);
   element("ml-name").textContent = nameOf(storage);
   // JupyterLab reads its options here too.
-  for (const kind of ["contents", "settings", "workspaces"]) document.body.dataset[`${kind}StorageName`] = encodeURIComponent(storage);
+  for (const kind of ["contents", "workspaces"]) document.body.dataset[`${kind}StorageName`] = encodeURIComponent(storage);
   // Two tabs would save over each other, so the newer one takes the work from the older.
   navigator.locks?.request(storage, { steal: true }, () => new Promise(() => {})).catch(askAgain);
   // Whatever headers the host sends, Python reaches the page in the one way that browser/drive.js knows.
