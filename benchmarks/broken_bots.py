@@ -1,10 +1,11 @@
 """Trace on bots that were written without sight of its rules. Never tune the rules on them."""
 
 from collections.abc import Callable
+from types import ModuleType
 
 from anthropic import Anthropic
 
-from benchmarks.cases import bots, scripted_server
+from benchmarks.cases import bots, more_bots, scripted_server
 from memorylab import Trace
 
 
@@ -15,9 +16,9 @@ def traced(bot: Callable[..., None]) -> Trace:
     return trace
 
 
-def main() -> None:
+def measure(cases: ModuleType) -> None:
     named = alarms = 0
-    for bot, difference, call in bots.BROKEN:
+    for bot, difference, call in cases.BROKEN:
         trace = traced(bot)
         first = next(iter(trace.problems()), None)
         headline = str(trace).splitlines()[0]
@@ -26,11 +27,12 @@ def main() -> None:
         print(
             f"{'ok' if right else 'MISS':5}{difference} at call {call}: {first.kind if first else headline}"
         )
-    for bot in bots.HEALTHY:
+    for bot in cases.HEALTHY:
         alarms += bool(traced(bot).problems())
-    print(f"Named at the right call: {named} of {len(bots.BROKEN)}. Read whether each cause is right.")
-    print(f"False alarms: {alarms} of {len(bots.HEALTHY)}.")
+    print(f"Named at the right call: {named} of {len(cases.BROKEN)}. Read whether each cause is right.")
+    print(f"False alarms: {alarms} of {len(cases.HEALTHY)}.")
 
 
 if __name__ == "__main__":
-    main()
+    measure(bots)
+    measure(more_bots)

@@ -255,7 +255,7 @@ def test_asking_again_or_editing_is_described(server, again):
             server([*history, user(again)])
         history += [user(line), assistant(server([*history, user(line)]))]
     assert server.kinds() == []
-    assert ("asked again" if again == LINES[2] else "Unless the user edited it") in str(server.trace)
+    assert ("asked again" if again == LINES[2] else "Unless it was edited") in str(server.trace)
 
 
 @pytest.mark.parametrize(
@@ -443,6 +443,54 @@ def tool_chat(server, follow_up=list.__add__, save=list.__add__, lines=LINES[:4]
 def test_a_broken_tool_loop_is_named_at_its_call(bug, first):
     said = tool_chat(server := Server(), **bug)
     assert (found(server)[0], "retrieval" in said) == (first, False)
+
+
+def with_older(history, field, value):
+    """As when every round of tools shares one dict."""
+    return [
+        one | {"content": [block | {field: value} if field in block else block for block in one["content"]]}
+        if isinstance(one["content"], list)
+        else one
+        for one in history
+    ]
+
+
+@pytest.mark.parametrize(("field", "place"), [("input", 1), ("content", 2)])
+def test_old_tool_calls_or_results_that_take_the_newest_ones_words_were_overwritten(field, place):
+    tool_chat(server := Server(), save=lambda h, t: with_older(h, field, t[place]["content"][0][field]) + t)
+    assert found(server) == [(5, "message overwritten")]
+
+
+def test_old_results_that_give_way_to_a_mark_are_a_policy():
+    said = tool_chat(Server(), save=lambda h, t: with_older(h, "content", "[cleared]") + t)
+    assert said.startswith("No problems found.\nOld tool calls or results")
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "is_another"),
+    [
+        ("My customer number is 88231.", "My customer number is 55102.", True),
+        ("I am member 4410.", "I'm member 9921.", True),
+        ("This is Ana, about my bike.", "Ben here. I want a refund.", True),
+        ("My name is Ana.", "My customer number is 55102.", False),
+        ("My customer number is 88231.", "As I said, I am customer 88231.", False),
+        ("My order is 88231.", "My other order is 55102.", False),
+    ],
+)
+def test_a_second_introduction_in_one_list_is_worth_a_check(first, later, is_another):
+    server, history = Server(), []
+    for line in (first, LINES[1], later):
+        history.append(user(line))
+        history.append(assistant(server(history)))
+    assert str(server.trace).startswith("Check call 3" if is_another else "No problems found")
+
+
+def test_a_request_that_joins_two_branches_is_not_said_to_lack_the_last_exchange():
+    server, said = Server(), []
+    for number, line in enumerate(LINES):
+        seen = [message for at, message in said if number % 2 or at % 2 == 0]  # one of two users sees all
+        said += [(number, user(line)), (number, assistant(server([*seen, user(line)])))]
+    assert str(server.trace).startswith("Check calls 3 and 5: the last exchange is left out")
 
 
 def test_one_follow_up_without_its_history_is_worth_a_check(server):

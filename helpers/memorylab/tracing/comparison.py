@@ -145,6 +145,7 @@ class Comparison:
         if new and new.is_question and new.is_blank:
             return "message blanked", "the new message is empty", True
         lost = {_slot(piece): piece for piece in self.missing if not piece.is_blank}
+        known = {piece.text: piece for piece in self.resent if piece.gist in self.record.said}
         for piece in (one for one in reversed(self.extra) if _slot(one) in lost):
             was, shown = lost[_slot(piece)], quoted(piece.words or piece.text)
             name = self.record.name(was)
@@ -155,6 +156,8 @@ class Comparison:
                 return "message blanked", f"only {shown} is left of {name}", most_is_left
             if new and piece.text == new.text and was not in self.sent and piece is not self.sent[-2]:
                 return "message overwritten", f"the new message stands in place of {name}"
+            if len(_slot(piece)) > 1 and piece.text != was.text and piece.text in known:
+                return "message overwritten", f"{self.record.name(known[piece.text])} replaces {name}"
         return None
 
     def _repeated(self) -> Found:
@@ -378,6 +381,8 @@ def _lags(chat: list[Turn], fetches: bool) -> Iterator[Difference]:
             now, was = (one.question.text[-200:] if one.question else "" for one in (turn, skipped))
             lacks = "this is the same request as" if now == was else "it lacks the exchange of"
             lacks += f" call {skipped.number}"
+            if skipped.said and now != was and {p.key for p in skipped.said} <= {p.key for p in turn.ends}:
+                continue  # it joins two branches of the chat
             if (stuck or late) and len(run) >= 2 and run[-1] is answered[-1]:
                 how = "the history has stopped growing" if stuck else "the history lags behind the chat"
                 yield Difference(turn, "history behind", f"{how}: {lacks}")

@@ -89,7 +89,7 @@ POLICIES = {
 DOUBTS = {
     "edited": "{what} is resent in other words.",
     "reply changed": "a reply is not resent as it was given. First, {what}.",
-    "went back": "the last exchange is left out. Unless the user edited it, it was not saved.",
+    "went back": "the last exchange is left out. Unless it was edited or is another chat's, it was lost.",
     "alone": "no earlier message is sent. Unless that is meant, or it is another chat, the history was lost.",
     "gaps": "{what} is left out, though older and newer messages are sent.",
     "came back": "older messages are left out, though a later call sends them all.",

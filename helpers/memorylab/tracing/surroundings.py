@@ -17,6 +17,10 @@ SMALLEST_CACHED = 1024  # tokens
 _COUNTED = ("model", "tools", "response_format")  # what else changes a count of tokens
 _TITLED_LIST = re.compile(r"(?:\A|\n\n)[^\n]+(?:\n- [^\n]*)+")  # what `with_note` writes
 _NAME = re.compile(r"(?:(?<=name is )|(?<=I am )|(?<=I'm ))[A-Z]\w+")
+_INTRODUCTIONS = [
+    re.compile(rf"{_NAME.pattern}|(?<=^This is )[A-Z]\w+|^[A-Z]\w+(?= here[,.!])"),
+    re.compile(r"(?:my|I am|I'm) (?:customer|member|patient|student|user)[a-z ]{0,15}#?(\w*\d\w*)", re.I),
+]
 _PERSONAL = re.compile(rf"\d{{5,}}|[\w.+-]{{1,64}}@[\w.-]*\w|(?<=live in )[A-Z]\w+|{_NAME.pattern}")
 _WORD = re.compile(r"[\w.+-]{1,64}@[\w.-]*\w|\w+")
 
@@ -54,16 +58,17 @@ def _most_repeated(text: str, opening: str) -> tuple[int, str]:
 
 
 def newcomers(chat: list[Turn]) -> Iterator[Difference]:
-    """Signs that another person has joined the list: a greeting, or a prompt that names someone else."""
+    """Signs that another person has joined the list: a greeting, or someone else's name or number."""
     prompts = {CLOCK.sub("", turn.prompt.text) for turn in chat}
     churns = len(prompts) > max(len(chat) - 2, 2)  # as retrieved context makes it
-    names: set[str] = set()
+    known: list[set[str]] = [set() for _ in _INTRODUCTIONS]
     opened: set[Prompt] = set()  # the prompts that began a history of their own
     said: dict[str, dict[Prompt, Turn]] = defaultdict(dict)  # by gist
     for turn in chat:
-        name = set(_NAME.findall(turn.asked))
-        greets = not turn.call.is_named and (GREETING.match(turn.asked) or (names and name - names))
-        names |= name
+        given = [(old, set(way.findall(turn.asked))) for old, way in zip(known, _INTRODUCTIONS, strict=True)]
+        is_another = any(old and new - old for old, new in given)
+        greets = not turn.call.is_named and (GREETING.match(turn.asked) or is_another)
+        known = [old | new for old, new in given]
         opened.update(() if turn.follows else [turn.prompt])
         for piece in turn.said:
             said[piece.gist][turn.prompt] = turn
