@@ -13,6 +13,10 @@ pytestmark = pytest.mark.site
 
 HAND_IN = "from memorylab.widgets import MyProgress\nMyProgress()"
 CONTENTS = "jupyterapp.serviceManager.contents"
+COMPARED = """name => {
+    const context = jupyterapp.shell.currentWidget?.context;
+    return context?.path === name && context.model.getMetadata("memorylab")?.edition;
+}"""
 
 
 def hand_in(visit, name):
@@ -91,11 +95,11 @@ def test_a_changed_lesson_replaces_an_unused_copy_and_is_offered_beside_a_used_o
     with Host(site) as host, Visit(browser, host.url, height=3000) as visit:
         page, fresh = visit.page, visit.page.get_by_role("button", name="Fresh copy")
         visit.open(2)
-        expect(fresh).to_be_visible()
+        page.wait_for_function(COMPARED, arg=lesson(2).name)
         visit.command("docmanager:save")
         visit.command("application:close")
         visit.command("docmanager:open", path=lesson(1).name)
-        expect(fresh).to_be_visible()
+        page.wait_for_function(COMPARED, arg=lesson(1).name)
         page.evaluate(f"{CELLS}[1].model.sharedModel.setSource('my_answer = 42')")
         host.spoil = lambda address, body: (
             body.replace(b'"# ', b'"# Revised ') if "/files/" in address else body
@@ -117,6 +121,26 @@ def test_a_changed_lesson_replaces_an_unused_copy_and_is_offered_beside_a_used_o
         assert "my_answer = 42" in json.dumps(backups)
         visit.command("docmanager:open", path=lesson(2).name)
         expect(page.get_by_role("heading", name="Revised 2.")).to_be_visible()
+
+
+def test_typing_before_a_slow_site_has_answered_does_not_make_a_lesson_look_old(browser, site):
+    with Host(site) as host, Visit(browser, host.url) as visit:
+        visit.open(2)
+        visit.page.evaluate(
+            """() => {
+                const [send, held] = [fetch, new Promise((go) => (window.letGo = go))];
+                window.fetch = (url, how) => {
+                    if (!String(url).startsWith("../files/")) return send(url, how);
+                    window.isWaiting = true;
+                    return held.then(() => send(url, how));
+                };
+            }"""
+        )
+        visit.command("docmanager:open", path=lesson(1).name)
+        visit.page.wait_for_function("window.isWaiting")
+        visit.page.evaluate(f"{CELLS}[1].model.sharedModel.setSource('my_answer = 42'), letGo()")
+        visit.page.wait_for_function(COMPARED, arg=lesson(1).name)
+        expect(visit.page.locator(".jp-Notebook:visible")).to_contain_text("my_answer = 42")
 
 
 def test_on_a_phone_the_lesson_has_the_width_every_time_and_an_endless_loop_can_be_ended(browser, host):

@@ -14,10 +14,11 @@ async function replace(context, { notebook, edition }) {
 }
 
 async function compare(context) {
+  const mine = context.model.toJSON(); // as it was opened: on a slow connection the learner is typing by the time it is compared
   const notebook = await (await fetch(`../files/${encodeURIComponent(context.path)}`, { cache: "no-cache" })).json();
-  const mine = context.model.toJSON();
   const [edition, text] = await Promise.all([notebook, mine].map(fingerprint));
-  const unused = text === mine.metadata.memorylab?.edition && !mine.cells.some((cell) => cell.outputs?.length);
+  const untouched = JSON.stringify(mine.cells) === JSON.stringify(context.model.toJSON().cells);
+  const unused = untouched && text === mine.metadata.memorylab?.edition && !mine.cells.some((cell) => cell.outputs?.length);
   if (text === edition && mine.metadata.memorylab?.edition !== edition) context.model.setMetadata("memorylab", { edition });
   else if (text !== edition && unused) await replace(context, { notebook, edition });
   published.set(context, { notebook, edition });
