@@ -174,3 +174,19 @@ def test_the_agents_lab_says_that_this_model_has_no_tools(visit):
     lab = visit.try_code('AgentLab(bot, "own-words")')
     visit.type(lab, "My newt is called Zorblax.")
     expect(lab).to_contain_text("cannot use tools")
+
+
+def test_beside_a_busy_program_it_starts_again_on_one_thread_and_goes_on_answering(visit, host):
+    def always_crowded(address, body):
+        if not address.endswith("/engine.js"):
+            return body
+        counted = b"(globalThis.threads ??= []).push(n_threads); await model.loadModel("
+        return body.replace(b"writing > Math", b"Infinity > Math").replace(b"await model.loadModel(", counted)
+
+    host.spoil = always_crowded
+    visit.context.new_cdp_session(visit.page).send("Network.clearBrowserCache")
+    visit.open(3).printed(ASK)
+    replies = visit.printed('for _ in "123": print(create("Count to fifty.", max_tokens=4).stop_reason)')
+    assert replies.split() == ["max_tokens"] * 3
+    engine = next(frame for frame in visit.page.frames if frame.url.endswith("engine.html"))
+    assert engine.evaluate("threads") == [engine.evaluate("Math.min(navigator.hardwareConcurrency, 4)"), 1]
