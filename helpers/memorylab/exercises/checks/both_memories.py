@@ -67,7 +67,7 @@ def _converse(
     expect(sent == wanted, f"{where} send the history and then the new message. You sent {listed(sent)}.")
     expect(
         kept == [*wanted, ("assistant", reply)],
-        f"{where} history should gain the user's message and the reply. It holds {brief(person.history)}.",
+        f"{where} history should gain user(text) and assistant(reply). It holds {brief(person.history)}.",
     )
     expect(returned == reply, f"{where} we expected the reply to be returned, and got {brief(returned)}.")
     return plain_text(requests[0].get("system"))
@@ -78,10 +78,10 @@ def _inspect_facts(person: Person, system: str, values: list[str], where: str) -
     expect(
         saved == person.facts,
         f"{where} the file at path should hold its old facts, updated with those from extract: "
-        f"{len(person.facts)} in all. It holds {brief(saved)}.",
+        f"{brief(person.facts)}. It holds {brief(saved)}.",
     )
     yours = f"Yours is {brief(system)}."
-    expect(SYSTEM in system, f"{where} the system prompt should have SYSTEM in it. {yours}")
+    expect(system.count(SYSTEM) == 1, f"{where} the system prompt should have SYSTEM in it, once. {yours}")
     for key, value in person.facts.items():
         expect(
             mentions(system, key) and mentions(system, value),

@@ -7,7 +7,7 @@ from typing import Any
 
 from memorylab.base.content import Message
 from memorylab.course.counting import count
-from memorylab.exercises.hints import brief, expect, started
+from memorylab.exercises.hints import Hint, brief, expect, started
 from memorylab.exercises.samples import chat
 
 
@@ -40,7 +40,6 @@ def _try(trim: Callable[..., Any], history: list[Message], budget: int) -> None:
         f"{kept} That starts on a reply whose question is gone. Drop whole exchanges.",
     )
     expect(len(sent) == 1 or count(sent) <= budget, f"{kept} That is {count(sent)} tokens, over the budget.")
-    expect(
-        sent == history or count(history[-len(sent) - 2 :]) > budget,
-        f"{kept} More would have fitted. A request of exactly the budget is allowed.",
-    )
+    if sent != history and (larger := count(history[-len(sent) - 2 :])) <= budget:
+        edge = " A request of exactly the budget is allowed." if larger == budget else ""
+        raise Hint(f"{kept} More would have fitted: one more exchange makes {larger} tokens.{edge}")
