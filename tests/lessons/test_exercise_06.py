@@ -38,6 +38,7 @@ WRONG = {
     "None is kept": ('value.lower() == "none"', 'value == "none"', "'None' means"),
     "NONE is kept": ('value.lower() == "none"', 'value in ("none", "None")', "'NONE' means"),
     "none inside a value": ('value.lower() == "none"', '"none" in value.lower()', "its new value"),
+    "a value inside none": ('value.lower() == "none"', 'value.lower() in "none"', "its new value"),
     "values in lower case": (SET, f"{SET}.lower()", "just as it was written"),
     "only the first change": ("changes.items()", "list(changes.items())[:1]", "you returned"),
     "shared between people": ("dict(facts)", "update.__dict__; updated |= facts", "does not belong there"),

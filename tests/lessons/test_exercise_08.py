@@ -38,7 +38,7 @@ WRONG = {
         f"[{{score(question, n): n for n in notes}}[score(question, note)] for note in {BEST}]",
         "there twice",
     ),
-    "its own score": ("score(question, note)", "overlap(question, note)", "you returned"),
+    "its own score": ("score(question, note)", "overlap(question, note)", "the score that you are given"),
     "arguments swapped": (ABOVE, "score(note, question) > 0", "the question and then one note"),
     "sorts the notes": ("    matching.sort", "    notes.sort()\n    matching.sort", "Leave it as it is"),
     "endless": (f"return {BEST}", "while matching: pass", "never ends"),

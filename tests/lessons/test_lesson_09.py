@@ -67,3 +67,12 @@ def test_the_unmarked_cells_run_without_the_langgraph_ones(lesson, monkeypatch):
     monkeypatch.setattr(lesson, "names", {})
     for source in plain:
         lesson.run(source)
+
+
+def test_the_cases_still_run_if_the_line_that_sends_the_account_is_left_in(lesson):
+    build = lesson.cell("def build(").source
+    lesson.run(build.replace("    for key", "    system += state['account']\n    for key"))
+    for text in ("bo_chat = ", "lena_store"):
+        lesson.run(lesson.cell(text).source)
+    lesson.run(build)
+    assert "AC-2040" in lesson["for_bo"] and "AC-5112" in lesson["for_lena"]

@@ -59,7 +59,9 @@ def test_a_switch_changes_the_request_at_once_and_puts_the_old_reply_away(remote
 
 
 def test_a_fact_that_is_sent_and_not_used_is_explained(remote):
-    assert "Sent, but not used" in verdict(say(ChatLab(remote, follow="Max"), *NAME))
+    lab = say(ChatLab(remote, follow="Max"), *NAME)
+    assert "Sent, but not used" in verdict(lab) and "The model missed it" in verdict(lab)
+    assert "the question did not call for it" in verdict(lab.do("follow", word="Hi"))
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,17 @@ def test_a_blank_or_repeated_note_is_refused(open_lab, note, sentence):
     assert lab.path.read_text() == f"{NEWT}\n"
 
 
+def test_a_password_is_not_saved_as_a_note(open_lab):
+    with pytest.raises(BadInput, match="looks like a password"):
+        add(lab := open_lab(), "The wifi password is tulip-42.")
+    assert not lab.path.exists()
+
+
+def test_initials_are_no_little_word(open_lab):
+    assert "Dana handles IT" in type_in(open_lab(), "Who is in IT?")
+    assert "found nothing" in type_in(open_lab(), "WHO IS IN IT?")
+
+
 def test_a_note_stays_text(open_lab):
     lab = add(open_lab(), '<script>alert("newt")</script> OR $x$ 饼干')
     assert "&lt;script&gt;" in type_in(lab, 'newt" OR (')

@@ -36,7 +36,9 @@ def by_words(query: str, texts: Sequence[str]) -> Scores:
     """BM25 over word stems, from SQLite's full-text search. Zero means no word in common."""
     texts = one_or_many(texts)
     scores = np.zeros(len(texts))
-    if words := [term for term in dict.fromkeys(_terms(query)) if term not in STOP_WORDS]:
+    initials = () if query.isupper() else map(str.lower, re.findall(r"\b[A-Z]{2,}\b", query))  # IT, US, WHO
+    ignored = STOP_WORDS.difference(initials)
+    if words := [term for term in dict.fromkeys(_terms(query)) if term not in ignored]:
         with closing(sqlite3.connect(":memory:")) as index:
             index.execute(f'CREATE VIRTUAL TABLE texts USING fts5(body, tokenize="{_TOKENIZER}")')
             index.executemany("INSERT INTO texts(rowid, body) VALUES (?, ?)", enumerate(map(_spaced, texts)))

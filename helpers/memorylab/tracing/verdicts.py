@@ -56,7 +56,8 @@ class Target:
     def shows_in(self, reply: str) -> bool:
         return any(mentions(reply, sign) for sign in self._signs)
 
-    def verdict(self, reading: Reading, reply: str | None = None) -> Verdict:
+    def verdict(self, reading: Reading, reply: str | None = None, *, wanted: bool = True) -> Verdict:
+        """`wanted` says that this is the fact that was asked for, and not just a word that someone picked."""
         places = self.places(reading)
         asked = next((piece.text for piece in reversed(reading.talk) if piece.is_question), "")
         use: Use | None = None
@@ -65,7 +66,7 @@ class Target:
         elif self.shows_in(reply):
             use = "guessed" if not places else "doubted" if admits_ignorance(reply) else "used"
         elif is_question(asked):
-            missed = admits_ignorance(reply) or asks_back(asked)
+            missed = admits_ignorance(reply) or (wanted and asks_back(asked))
             use = "unavailable" if not places else "missed" if missed else "unused"
         return Verdict(self.word, places, use)
 

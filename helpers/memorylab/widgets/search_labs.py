@@ -14,7 +14,7 @@ from memorylab.base.content import Message, user
 from memorylab.base.errors import BadInput, NoLiveModel
 from memorylab.base.files import given_path, locked, read_text, write_atomically
 from memorylab.base.text import well_formed
-from memorylab.memory import by_meaning, by_words, top, with_note
+from memorylab.memory import by_meaning, by_words, looks_secret, top, with_note
 from memorylab.memory.notes import one_or_many
 from memorylab.models.bot import Bot
 from memorylab.tracing.verdicts import Target
@@ -137,6 +137,8 @@ class SearchLab(_Searching):
     def _add(self) -> str:
         if not (note := " ".join(well_formed(self.new_note.value).split())):
             raise BadInput("The note is blank. Type one first.")
+        if kind := looks_secret(note):
+            raise BadInput(f"Not saved: that looks like {kind}. Keep it in a password manager.")
         with locked(self.path):
             if note in self.notes:
                 raise BadInput("That note is there already. Ask about it, or type another.")

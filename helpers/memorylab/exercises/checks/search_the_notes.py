@@ -35,14 +35,16 @@ def _try(search: Callable[..., Any], asked: str, scored: dict[str, float], k: in
     def score(question: str, note: str) -> float:
         if question != asked or not isinstance(note, str) or note not in scored:
             raise TypeError(f"score takes the question and then one note, not {brief((question, note))}.")
+        used.append(note)
         return scored[note]
 
-    where, notes = f"With notes that score {scored} and k={k}", list(scored)
+    where, notes, used = f"With notes that score {scored} and k={k}", list(scored), list[str]()
     got = attempted(search, (asked, notes, score, k), f"{where}, your function stopped.")
     if max(scored.values(), default=0) > 0 < k:
         started(got, "Return a list of notes. Begin by sorting them by score, best first.")
     expect(isinstance(got, list), f"{where}, you returned {brief(got)}. Return a list, even if it is empty.")
     fault = _fault(got, scored, k)
+    expect(used or not fault, f"{where}, you returned {brief(got)}. Call the score that you are given.")
     expect(not fault, f"{where}, you returned {brief(got)}. {fault}")
     expect(notes == list(scored), f"{where}, the list that you were given changed. Leave it as it is.")
 

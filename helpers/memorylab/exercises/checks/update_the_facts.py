@@ -36,7 +36,7 @@ def _cases(random: Random) -> Iterator[tuple[Facts, Facts]]:
     for size in range(len(KEYS)):
         facts = {key: value() for key in random.sample(KEYS, size)}
         yield facts, {key: random.choice([value(), value(), "none"]) for key in random.sample(KEYS, size % 5)}
-    yield {}, dict(zip(KEYS, VALUES, strict=False))
+    yield {}, dict(zip(KEYS, [*VALUES, "No", "one"], strict=False))
 
 
 def _fault(got: dict[Any, Any], facts: Facts, changes: Facts) -> str:

@@ -31,7 +31,7 @@ def _picture(found: Report) -> Picture:
     if story:
         target = Target(word)
         for call, turn, reading in zip(calls, turns, readings(target, turns), strict=True):
-            verdict = target.verdict(reading, turn.call.reply or None)
+            verdict = target.verdict(reading, turn.call.reply or None, wanted=False)
             unknown = [note("ask", "? It is not in what could be read.")] if turn.unread else []
             call["sent"] = bool(verdict.places)
             call["verdicts"] += unknown if unknown and not verdict.places else verdict_notes(verdict)

@@ -247,7 +247,8 @@ class Drawing:
             return [note("bad", "✗ The model did not read all of this.", answer.cut)]
         if not self.word:
             return [which_word(self.desk.state.choices)] if self.desk.state.choices else []
-        verdict = self.target.verdict(self.desk.counter.reading(request), answer.text if answer else None)
+        reading, picked = self.desk.counter.reading(request), self.desk.state.picked_word
+        verdict = self.target.verdict(reading, answer.text if answer else None, wanted=not picked)
         if request.awaits_summary and not verdict.places:
             return [
                 note("plain", ("? ", self.word, " may be in the summary."), "The model has yet to write it.")

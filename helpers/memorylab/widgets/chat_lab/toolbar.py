@@ -30,7 +30,8 @@ def controls(desk: Desk) -> Picture:
             _number("budget", "Budget (tokens)", settings.budget, 50, max(1000, setup.start.budget), 10)
         )
     elif "policy" in setup.controls and settings.policy != "everything":
-        numbers.append(_number("keep", "Exchanges kept", settings.keep, 0, max(10, settings.keep), 1))
+        label = "Exchanges kept" + " (at least)" * (settings.policy == "summary")  # it takes two at a time
+        numbers.append(_number("keep", label, settings.keep, 0, max(10, settings.keep), 1))
     if "window" in setup.controls and settings.window and setup.start.window:
         numbers.append(_number("window", "Window (tokens)", settings.window, 20, 4 * setup.start.window, 1))
     return shown | ({"numbers": numbers} if numbers else {})
