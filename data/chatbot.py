@@ -116,12 +116,14 @@ def remember(folder: Path, text: str, reply: str, approved: dict[str, str]) -> N
 
 def turn(folder: Path, text: str) -> str:
     reply = ask(*prepare(folder, text, BUDGET, count))
-    approved = {}
+    facts, approved = load(folder / "facts.json", "facts", {}), {}
     for key, value in extract(text).items():
-        deletes = value.lower() == "none"
-        change = f"Delete {key}" if deletes else f"Save {key}: {value}"
-        if input(f"{change}? [y/N] ").lower().startswith("y"):
-            approved[key] = value
+        old = str(facts.get(key.lower(), "none"))
+        only_asked = value.lower() == "none" and text.endswith("?")
+        if value.lower() != old.lower() and not only_asked:
+            answer = input(f"Change {key} from {old} to {value}? [y/N] ")
+            if answer.lower().startswith("y"):
+                approved[key] = value
     remember(folder, text, reply, approved)
     return reply
 

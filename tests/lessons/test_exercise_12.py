@@ -71,6 +71,7 @@ def test_a_loop_may_be_recursive_or_catch_errors():
             "range(6)",
             "still wants a tool on its fifth call, we expected 5 calls to ask",
         ),
+        ("[*results, NOW_REPLY]", "[NOW_REPLY, *results]", "tool results must come first"),
         (BOUNDED, "while True:", "5 calls to ask, and got more"),
         ("return text_of(response)", "continue", "2 calls to ask, and got more"),
         (SAID, "pass", "Resend the model's calls"),

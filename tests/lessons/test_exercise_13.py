@@ -125,6 +125,10 @@ WRONG = {
     ],
     "garage": [
         ([(FIND, "[]"), ("in ten words.", "keeping every number.")], "whatever the prompt asks"),
+        (
+            [(FIND, "[]"), (NOTE, '[user(f"Earlier: {summary}")]'), ("in ten words.", "with all numbers.")],
+            "whatever the prompt asks",
+        ),
         ([(FIND, "['48213']")], "belongs to the chat in the complaint"),
         ([(FIND, f"{FIND}[:1]")], "each number that they gave"),
         ([(r"\d+", r"\d{5}")], "each number that they gave"),

@@ -25,6 +25,7 @@ def test_a_repair_lasts_and_the_cases_trace_stays_broken(tmp_path):
         expect(lab.locator(".ml-request")).to_contain_text("on call 3")
         expect(lab.locator(".ml-verdicts")).to_contain_text("Tuesday is in this request")
         expect(lab.locator(".ml-log")).not_to_contain_text("Tuesday")  # Raj never saw that
+        expect(notebook.output("vet-trace").locator(".ml-log")).to_contain_text("new chat · call 3")
         notebook.output("vet-trace").locator(".ml-bar").nth(2).click()
         expect(notebook.output("vet-trace")).to_contain_text("A new chat began")
 

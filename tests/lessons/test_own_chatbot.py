@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import runpy
 import shutil
 import subprocess
@@ -149,6 +150,27 @@ def test_the_button_replaces_only_what_it_wrote_itself(solved, tmp_path):
     assert program.path.read_text() == mine
     assert "BUDGET = 800" in (tmp_path / "mine/chatbot-1.py").read_text()
     assert "chatbot-1.py" in program.status.value
+
+
+@of_lesson_11
+def test_a_file_with_only_its_clients_line_changed_is_brought_up_to_date(solved, tmp_path, capsys):
+    press(program := OwnProgram(tmp_path / "chatbot.py", solved["main"]))
+    change_the_clients_line(tmp_path)
+    solved.run("BUDGET = 900")
+    program.run(tmp_path)
+    assert "Press “Write chatbot.py” again" in capsys.readouterr().out
+    press(program)
+    assert {"BUDGET = 900", LOCAL_LINE} <= set(program.path.read_text().splitlines())
+    program.run(tmp_path)
+    assert "again" not in capsys.readouterr().out
+
+
+def test_it_shows_what_a_change_would_erase_and_offers_none_that_is_idle(away, folder):
+    proposals = ["pet: Mo", "pet: none", "pet: Mo\ncar: none", "pet: Kiwi"]
+    away.script = [{"text": text} for facts in proposals for text in ("Noted.", facts)]
+    printed = chat(folder, "I keep Mo.\ny\nWho is my pet?\nMo again.\nAnd Kiwi.\nn\n")
+    assert re.findall(r"Change (.*?)\?", printed) == ["pet from none to Mo", "pet from Mo to Kiwi"]
+    assert json.loads((folder / "facts.json").read_text())["facts"] == {"pet": "Mo"}
 
 
 @of_lesson_11

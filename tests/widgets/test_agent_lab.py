@@ -180,6 +180,11 @@ def test_forgetting_what_was_never_saved_erases_nothing(agent, replies, topic):
     assert "Nothing was deleted" in lab.picture["turns"][0]["bubbles"][2]["text"][0]
 
 
+def test_a_wish_to_forget_follows_what_is_to_be_forgotten(agent, replies):
+    replies += [call_of("delete_note", topic="sister"), "Sorry."]
+    assert AgentLab(agent, "mine").do("say", text="Please forget my sister.").picture["word"] == "sister"
+
+
 def test_approval_shows_the_very_note_and_a_deletion_can_be_undone(agent, replies):
     replies += [call_of("delete_note", topic="newt"), "Done."]
     lab = AgentLab(agent, "mine", switch="approval").do("add_fact", text="pet: A newt.")

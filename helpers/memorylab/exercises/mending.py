@@ -106,7 +106,7 @@ def try_out(name: str, bot: BotCode, script: Callable[[Customer], list[Line]]) -
     shipped = _sitting(name, COMPLAINTS[name].bot, script, 0)
     steps = _sitting(name, bot, script, 0)
     expect(
-        [step.request for step in steps] != [step.request for step in shipped],
+        [(step.request, step.asides) for step in steps] != [(step.request, step.asides) for step in shipped],
         "Not mended yet. We tried chats that you have not seen, and your requests are just the same as the "
         "broken bot's. They need to change.",
     )

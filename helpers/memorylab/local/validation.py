@@ -101,6 +101,10 @@ def _validate_messages(messages: Any) -> None:
                 f"{place}: each tool_use needs its tool_result in the very next message "
                 f"(unmatched: {', '.join(sorted(results ^ calls))}). Keep both or drop both."
             )
+        if any(block["type"] != "tool_result" for block in blocks[: len(results)]):
+            raise InvalidRequest(
+                f"{place}: tool results must come first in their message. Put text after them."
+            )
         calls = {str(block.get("id")) for block in blocks if block["type"] == "tool_use"}
 
 

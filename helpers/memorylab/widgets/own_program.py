@@ -10,12 +10,15 @@ import ipywidgets
 
 from memorylab import stories
 from memorylab.base import style
+from memorylab.base.errors import BadInput
 from memorylab.base.files import given_path, read_text, unused_name, write_atomically
 from memorylab.base.host import IN_BROWSER
 from memorylab.course.assembling import program_of
 from memorylab.widgets.controls import button, row
 from memorylab.widgets.form import Form
 from memorylab.widgets.run_command import command_for
+
+_CLIENTS_LINE = re.compile(r"^[^#\n]*client, model = .*", re.MULTILINE)
 
 
 class OwnProgram(Form):
@@ -26,6 +29,7 @@ class OwnProgram(Form):
     def __init__(self, path: str | Path, main: Callable[..., Any]) -> None:
         super().__init__()
         self.path, self._main = given_path(path).resolve(), main
+        self._as_written = self.path.with_name(f".{self.path.name}.written")
         self.write_button = button(f"Write {self.path.name}", lambda: self.start(self._write))
         command = style.small("To run it, paste this into a terminal:") + style.code(command_for(self.path))
         shown = ipywidgets.HTML("" if IN_BROWSER else style.frame(command))
@@ -38,6 +42,9 @@ class OwnProgram(Form):
         """Start the file afresh on the notebook's model, type `lines`, and say yes to what it asks."""
         path = self.path if self.path.exists() else stories.standalone_chatbot()
         print(f"--- {'your' if path == self.path else 'our'} {path.name} starts")
+        with suppress(BadInput):  # the button says what cannot be copied
+            if self._is_untouched() and _code(read_text(path)) != _code(program_of(self._main)):
+                print(f"Your code has changed since this was written. Press “Write {path.name}” again.")
         waiting = list(lines)
 
         def type_in(prompt: str = "") -> str:
@@ -49,20 +56,26 @@ class OwnProgram(Form):
 
         names = {name: self._main.__globals__[name] for name in ("client", "model")}
         names |= {"__name__": "chatbot", "__file__": str(path), "input": type_in}
-        source = re.sub(r"(?m)^client, model = .*", "", read_text(path))
-        exec(compile(source, path, "exec"), names)
+        exec(compile(_code(read_text(path)), path, "exec"), names)
         with suppress(EOFError):
             names[self._main.__name__](folder)
 
+    def _is_untouched(self) -> bool:
+        both = (self.path, self._as_written)
+        return all(map(Path.exists, both)) and len({_code(read_text(path)) for path in both}) == 1
+
     def _write(self) -> None:
-        program, as_written = program_of(self._main), self.path.with_name(f".{self.path.name}.written")
-        untouched = (
-            as_written.exists() and self.path.exists() and read_text(as_written) == read_text(self.path)
-        )
-        if self.path.exists() and not untouched:
+        program = program_of(self._main)
+        if self.path.exists() and not self._is_untouched():
             write_atomically(beside := unused_name(self.path), program)
             self.say("plain", "Kept", f"{self.path.name} has changes of yours, so this is in {beside.name}.")
             return
-        for path in (self.path, as_written):
-            write_atomically(path, program)
+        theirs = _CLIENTS_LINE.search(read_text(self.path)) if self.path.exists() else None
+        write_atomically(self.path, _CLIENTS_LINE.sub(lambda ours: (theirs or ours)[0], program, count=1))
+        write_atomically(self._as_written, program)
         self.say("good", "Written", f"{self.path.name} is in the folder {self.path.parent.name}.")
+
+
+def _code(program: str) -> str:
+    """Without the line that chooses its model, which the learner is told to change."""
+    return _CLIENTS_LINE.sub("", program, count=1).rstrip()

@@ -109,6 +109,7 @@ class _Rows:
             "rows": rows,
             "older": {"at": opening, "history": index, "start": history.start, "stop": history.stop},
             "said": said,
+            "newChat": call.new_chat,
             "reply": call.answer and self.texts.setdefault(("assistant", call.answer.text), len(self.texts)),
             **measures(shared_out(found, turn.tokens)),
             "about": not call.usage,

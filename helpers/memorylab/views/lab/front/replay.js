@@ -28,13 +28,13 @@ function pictureOfCall({ calls, texts, histories, summary, ...shared }, picked) 
   const sent = call ? rowsOf(call, histories) : [];
   const carried = new Set(sent.map((row) => row.text));
   const blocks = sent.map((row) => ({ ...row, text: texts[row.text].text }));
-  const turnOf = ({ number, said, reply }) => ({
+  const turnOf = ({ number, said, reply, newChat }) => ({
     id: number,
     picked: number === picked,
     bubbles: [...said, ...(reply === null ? [] : [reply])].map((text, index) => ({
       ...texts[text],
       dropped: number < picked && !carried.has(text),
-      caption: [index === said.length - 1 && `call ${number}`, number < picked && !carried.has(text) && "not sent"]
+      caption: [index === said.length - 1 && `${newChat ? "new chat · " : ""}call ${number}`, number < picked && !carried.has(text) && "not sent"]
         .filter(Boolean)
         .join(" · "),
     })),
