@@ -191,7 +191,7 @@ def test_leaving_out_solutions_takes_nothing_else(path):
     nbformat.validate(bare)
     left, folded = [], False
     for line in (line for cell in whole["cells"] for line in "".join(cell["source"]).splitlines()):
-        folded = folded or "<summary>Solution" in line
+        folded = folded or "<summary>Solution" in line or "<summary>One way to write it" in line
         left += [line] * (not folded)
         folded = folded and "</details>" not in line
     assert "".join(left).count("<summary>Solution") == 0 < len(course.solutions(whole))

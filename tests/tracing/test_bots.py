@@ -543,3 +543,20 @@ def test_a_fresh_start_is_checked_only_if_its_job_carries_history(same_job):
     server(history)
     said = str(server.trace)
     assert ("Check call 3" in said, "A separate task begins" in said) == (same_job, not same_job)
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_a_note_from_another_chat_is_worth_a_check_though_it_is_reworded(is_shared):
+    trace, histories = Trace(), {"ana": [], "ben": []}
+    for who, line in [("ana", "I have diabetes."), ("ana", "Lunch?"), ("ben", "Hi."), ("ben", "Dinner?")]:
+        note = " The user has diabetes." * bool(histories["ana"] and (is_shared or who == "ana"))
+        histories[who].append(user(line))
+        trace.add({"system": SYSTEM + note, "messages": histories[who]}, f"Noted, {len(trace)}.", chat=who)
+        histories[who].append(assistant(trace.calls[-1].reply))
+    verdict = 'Check calls 3 and 4: the system prompt has "The user has diabetes.", and call 1'
+    assert str(trace).startswith(verdict if is_shared else "No problems found")
+
+
+def test_a_history_in_lower_case_is_still_a_history():
+    said = str(Server().chat(lambda h: [m | {"content": m["content"].lower()} for m in h[:-1]] + h[-1:]))
+    assert "no earlier message" not in said and "another chat" not in said

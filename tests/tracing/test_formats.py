@@ -191,7 +191,7 @@ def test_usage_that_is_no_count_is_unknown(count):
 
 def test_lines_that_are_left_out_are_counted_and_a_loggers_fields_hold_no_history():
     trace = load("Started", "{model: 1}", BODY | {"conversation": "7", "context": {"page": "home"}})
-    assert str(trace).startswith("Left out: 2 lines with no JSON, from line 1.\n\n")
+    assert str(trace).startswith("Left out: 2 lines with no request, from line 1.\n\n")
 
 
 def test_a_streamed_tool_call_is_put_together():

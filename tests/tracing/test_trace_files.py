@@ -183,3 +183,32 @@ def test_tracing_needs_no_model_and_no_jupyter(saved):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert '"lost_at": 3' in done.stdout, done.stderr
+
+
+def test_a_key_that_was_hidden_on_saving_is_not_said_to_be_unsent(tmp_path):
+    key, trace = "sk-ant-api03-abcdefghijklmnopqrstuvwx", Trace()
+    trace.add({"system": f"Use {key}", "messages": [user("Hi")]})
+    trace.save(tmp_path / "trace.jsonl")
+    with pytest.raises(AssertionError, match="may have been sent.*a key that was hidden"):
+        Trace.load(tmp_path / "trace.jsonl").assert_not_sent(key)
+
+
+@pytest.mark.parametrize(
+    ("fact", "sent"),
+    [("88231", '{"customer": 88231.0}'), ("ana@x.com", "?e=ana%40x.com"), ("O'Brien", "O&#x27;Brien")],
+)
+def test_an_encoded_fact_is_found(fact, sent):
+    (trace := Trace()).add({"messages": [user(sent)]})
+    with pytest.raises(AssertionError, match="was sent in call 1"):
+        trace.assert_not_sent(fact)
+
+
+@pytest.mark.parametrize("clock", ["2026-01-01T09:00:0{}Z", "176000000{}"])
+def test_a_log_viewers_export_is_read_oldest_first_and_without_its_other_news(tmp_path, clock):
+    lines = [{"request": {"messages": [user(text)]}} for text in ("one", "two")]
+    lines = [{"level": 30, "msg": "start"}, *lines]
+    stamped = [json.dumps(line | {"time": clock.format(at)}) for at, line in enumerate(lines)]
+    (path := tmp_path / "log").write_text("\n".join(reversed(stamped)))
+    trace = Trace.load(path)
+    assert [call.request["messages"] for call in trace.calls] == [[user("one")], [user("two")]]
+    assert trace.left_out == ["Left out: 1 line with no request, from line 3."]

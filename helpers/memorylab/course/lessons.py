@@ -24,7 +24,7 @@ from memorylab.course.editions import (
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _SOLUTION_OPENS = "<summary>Solution</summary>"
-_SOLUTION = re.compile(rf"<details>\s*{_SOLUTION_OPENS}.*?</details>\s*", re.DOTALL)
+_SOLUTION = re.compile(r"<details>\s*<summary>(?:Solution|One way to write it)<.*?</details>\s*", re.DOTALL)
 
 
 def lessons() -> list[Path]:

@@ -137,7 +137,8 @@ def _goes_on_from(last: Turn, talk: list[Piece]) -> bool:
     """Nothing matches exactly. Yet the last question may have lost its stamp, or its reply is not logged."""
     if len(talk) < 2 or talk[:-1] == last.ends[:-1] or not last.question:
         return False
-    unstamped = any(one.is_question and one.words and one.words in last.question.words for one in talk[-3:-2])
+    asked = last.question.words.lower()
+    unstamped = any(one.is_question and one.words and one.words.lower() in asked for one in talk[-3:-2])
     return unstamped or (not last.reply and len(talk) <= 3 and talk[-2].role == "assistant")
 
 

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -39,24 +40,31 @@ class Log:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.cut_line: int | None = None
-        self._skipped: list[int] = []
+        self.skipped: list[int] = []
 
     def left_out(self) -> list[str]:
         notes = [f"Line {self.cut_line}, the last, was cut off and is left out."] if self.cut_line else []
-        skipped = f"Left out: {counted(len(self._skipped), 'line')} with no JSON"
-        return notes + [f"{skipped}, from line {first}." for first in self._skipped[:1]]
+        skipped = f"Left out: {counted(len(self.skipped), 'line')} with no request"
+        return notes + [f"{skipped}, from line {first}." for first in sorted(self.skipped)[:1]]
 
     def fault(self, line: int, cause: str) -> BadInput:
         return BadInput(f"{self.path}, line {line}: {cause}")
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Log viewers export the newest line first."""
+        opening = list(islice(rest := self._values(), 2))
+        if len(opening) == 2 and _time(opening[0]) > _time(opening[1]) > "":
+            return iter(sorted(chain(opening, rest), key=lambda one: (_time(one), -one[0])))
+        return chain(opening, rest)
+
+    def _values(self) -> Iterator[tuple[int, dict[str, Any]]]:
         text, decoder = self._text(), json.JSONDecoder()
         line, counted, end = 1, 0, 0
         while found := _VALUE.search(text, end):
             start = found.start()
             line, counted = line + text.count("\n", counted, start), start
             if found["words"]:
-                self._skipped.append(line)
+                self.skipped.append(line)
                 end = found.end()
                 continue
             try:
@@ -128,6 +136,12 @@ def refuse_other_files(record: dict[str, Any]) -> None:
         for fields, what in _OTHER_FILES.items():
             if record.keys() & fields.split():
                 raise BadInput(f"this is {what}")
+
+
+def _time(numbered: tuple[int, dict[str, Any]]) -> str:
+    """As ISO's dates and Unix's seconds do, it sorts as text."""
+    time = str(first_of(numbered[1], "ts", "time", "timestamp", "@timestamp"))
+    return time if re.match(r"\d{4}-|\d{10}", time) else ""
 
 
 def _decoded(value: Any) -> Any:

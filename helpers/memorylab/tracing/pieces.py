@@ -1,5 +1,6 @@
 """One message, system prompt or list of tools: kept once, and read by what it says, not how it is written."""
 
+import html
 import json
 import math
 import re
@@ -8,9 +9,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 from typing import Any
+from urllib.parse import unquote
 
 from memorylab.base.content import Block, blocks_of, is_media, is_tool_call, is_tool_result, plain_text
 from memorylab.base.errors import BadInput
+from memorylab.base.redaction import HIDDEN
 from memorylab.base.text import well_formed
 from memorylab.tracing.formats import message_of
 
@@ -21,6 +24,7 @@ _THINKING = ("thinking", "redacted_thinking")
 _BOOKKEEPING = ("type", "id", "tool_use_id", "signature", "cache_control", "media_type")
 _READ_AS_BLOCKS = ("role", "content", "tool_calls", "function_call", "tool_call_id", "status", *_BOOKKEEPING)
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt]|(?=[/\"]))")
+_ENCODED = re.compile(r"%[0-9A-F]{2}|&#?\w+;|\.0\b")  # in an address, in HTML, or an id as a float
 _NOTHING = re.compile(r"|None|null|undefined|\[object (Object|Promise)]?|<[\w. <>]+ at 0x\w+>")
 _MEDIA_TYPE = re.compile("image|audio|video|screenshot")
 
@@ -34,6 +38,8 @@ def strings_in(value: Any) -> Iterator[str]:
         yield str(value)
         if "\\" in str(value):  # JSON inside a string, as most tools return it
             yield well_formed(_ESCAPE.sub(_unescaped, str(value)))
+        if _ENCODED.search(str(value)):
+            yield html.unescape(unquote(re.sub(r"(?<=\d)\.0\b", "", str(value))))
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -186,6 +192,8 @@ def _unread(value: Any) -> Iterator[str]:
             yield "encrypted content"
         else:
             yield from _unread(list(value.values()))
+    elif HIDDEN in str(value):
+        yield "a key that was hidden on saving"
 
 
 def _identity(block: Block) -> tuple[str, int]:

@@ -94,6 +94,7 @@ DOUBTS = {
     "gaps": "{what} is left out, though older and newer messages are sent.",
     "came back": "older messages are left out, though a later call sends them all.",
     "newcomer": "the history carries on, but {what}. If this is another person, two chats share one list.",
+    "shared note": "the system prompt has {what} of another chat spoke of that. The chats may share notes.",
     "unseen": "a reply is sent that no call of this chat gave, {what}. It may be from another chat.",
     "same question": "the new message is the last one again. Unless they repeated it, theirs was not sent.",
     "empty result": "a tool's result is sent empty.",
@@ -126,6 +127,7 @@ class Findings:
     def __init__(self, turns: list[Turn]) -> None:
         chats = grouped(turns, lambda turn: turn.conversation)
         found = [*surroundings.mixed_chats(turns), *surroundings.fresh_starts(chats)]
+        found += surroundings.shared_notes(turns)
         found += [one for chat in chats for one in _differences(chat)]
         main = [turn for turn in turns if not turn.side]
         # A history or a prompt that is wrong changes the prefix too.

@@ -78,6 +78,8 @@ def read_into(trace: "Trace", log: Log) -> None:
                 added = []
             elif added is not None and "adds" in record:
                 _read_saved(trace, record, added)
+            elif record.keys() & {"level", "severity"} and not _has_a_call(record):
+                log.skipped.append(line)  # the application's other news
             elif call := _read_plain(trace, record):
                 _check_messages(call, checked)
         except BadInput as error:
@@ -90,6 +92,10 @@ def read_into(trace: "Trace", log: Log) -> None:
     if added is None and not trace.calls:
         cause = "the only line is cut off" if log.cut_line else "the file holds no calls"
         raise log.fault(log.cut_line or 1, f"{cause}. Give a saved trace, or one request body on each line.")
+
+
+def _has_a_call(record: dict[str, Any]) -> bool:
+    return bool(request_in(record) or record.keys() & {*_RESPONSES, "choices", "usage"})
 
 
 def _read_saved(trace: "Trace", record: dict[str, Any], added: list[Piece]) -> None:

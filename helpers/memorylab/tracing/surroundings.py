@@ -14,6 +14,8 @@ from memorylab.tracing.turns import Turn
 from memorylab.tracing.wording import listed, quoted
 
 SMALLEST_CACHED = 1024  # tokens
+LONGEST_NOTE = 100  # characters
+_TOPIC = re.compile(r"\w{6,}")
 _COUNTED = ("model", "tools", "response_format")  # what else changes a count of tokens
 _TITLED_LIST = re.compile(r"(?:\A|\n\n)[^\n]+(?:\n- [^\n]*)+")  # what `with_note` writes
 _NAME = re.compile(r"(?:(?<=name is )|(?<=I am )|(?<=I'm ))[A-Z]\w+")
@@ -169,6 +171,22 @@ def mixed_chats(turns: list[Turn]) -> Iterator[Difference]:
         said.update(piece.gist for piece in turn.said)
         if turn.question:
             newest[turn.question.gist] = turn
+
+
+def shared_notes(turns: list[Turn]) -> Iterator[Difference]:
+    """A short line of a prompt has a word that only another chat brought, and none of this chat's own."""
+    heard: dict[str, Turn] = {}
+    prompted: set[str] = set()
+    own: dict[str | None, set[str]] = defaultdict(set)
+    for turn in (one for one in turns if one.call.chat is not None and not one.side):
+        own[turn.call.chat] |= (asked := set(_TOPIC.findall(turn.asked.lower())))
+        for line in re.split(r"\n|(?<=\.) ", turn.prompt.text):
+            prompted |= (words := set(_TOPIC.findall(line.lower())))
+            theirs = sorted(words & heard.keys())
+            if theirs and len(line) < LONGEST_NOTE and own[turn.call.chat].isdisjoint(words):
+                what = f"{quoted(line)}, and call {heard[theirs[0]].number}"
+                yield Difference(turn, "shared note", what)
+        heard |= dict.fromkeys(asked - prompted, turn)
 
 
 def _is_news(other: Turn, turn: Turn, said: set[str]) -> bool:
