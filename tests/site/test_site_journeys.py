@@ -75,6 +75,18 @@ def test_lesson_1_from_the_front_page_and_again_after_a_reload(browser, host):
         assert not visit.other_hosts
 
 
+def test_a_forged_reply_can_be_undone(browser, host):
+    with Visit(browser, host.url) as visit:
+        visit.open(2).run_all()
+        lab = visit.output("lab")
+        lab.get_by_role("button", name="Edit").first.click()
+        lab.locator("textarea:focus, input:focus").fill("Try gravel.")
+        lab.get_by_role("button", name="Save").click()
+        expect(lab.locator(".ml-blocks")).to_contain_text("Try gravel.")
+        lab.get_by_role("button", name="Undo edit").click()
+        expect(lab).not_to_contain_text("Try gravel.")
+
+
 def test_lesson_4s_cut_line_window_and_exercise(browser, host):
     with Visit(browser, host.url) as visit:
         visit.open(4).run_all()

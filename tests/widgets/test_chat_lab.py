@@ -58,6 +58,12 @@ def test_a_switch_changes_the_request_at_once_and_puts_the_old_reply_away(remote
     assert len(server.bodies) == 3
 
 
+def test_a_deleted_fact_is_not_said_to_be_unsaid(remote):
+    lab = say(ChatLab(remote, controls="facts").do("add_fact", text="tortoise: Quillon"), "Name my tortoise?")
+    said = verdict(lab.do("delete_fact", fact="tortoise: Quillon"))
+    assert "No saved fact has it" in said and "Nobody" not in said
+
+
 def test_a_fact_that_is_sent_and_not_used_is_explained(remote):
     lab = say(ChatLab(remote, follow="Max"), *NAME)
     assert "Sent, but not used" in verdict(lab) and "The model missed it" in verdict(lab)

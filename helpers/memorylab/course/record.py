@@ -54,7 +54,7 @@ def execute(notebook: nbformat.NotebookNode, **settings: str) -> None:
     environment = os.environ | {"MEMORYLAB_MODEL": "local", "MEMORYLAB_URL": ""} | settings
     with TemporaryDirectory() as folder:
         runner = NotebookClient(notebook, timeout=None, record_timing=False, store_widget_state=False)
-        runner.extra_arguments = ["--log-level=ERROR"]
+        runner.extra_arguments, runner.coalesce_streams = ["--log-level=ERROR"], True
         try:
             runner.execute(cwd=folder, env=environment)
         except CellExecutionError as error:

@@ -42,7 +42,7 @@ class MyProgress(Form):
         progress = _read()
         lessons = standings(progress)
         total = f"Lessons finished: {sum(one.finished for one in lessons)} of {len(lessons)}"
-        rows = style.table(["Lesson", "Predictions made", "Exercises passed", "State"], map(_row, lessons))
+        rows = style.table(["Lesson", "Predicted", "Passed", "State"], map(_row, lessons))
         self.table.value = style.frame(style.heading(total) + rows)
         self.name.value = progress.name or self.name.value
 

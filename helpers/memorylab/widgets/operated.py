@@ -33,7 +33,7 @@ class Operated(Panel, Generic[Own]):
         if not isinstance(bot, Bot):
             raise BadInput("A lab needs a bot first. Make one with memorylab.Bot(*memorylab.connect()).")
         self.front = Front()
-        self.front.on_msg(lambda _, event, __: self.session.handle(event))
+        self.front.on_msg(lambda _, event, __: self.session.handle(json.loads(event)))
         self.view.children = [self.front]
 
     def open(self, session: Own) -> None:

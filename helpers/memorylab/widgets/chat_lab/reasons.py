@@ -69,4 +69,6 @@ def why_not_sent(desk: Desk, turn: Turn, request: Request, last_sent: Callable[[
                 told = [f"It was said in {whose}, which is a different list."]
     if any(mentions(str(fact), word) for fact in desk.facts):
         told.append("It is in the saved facts, but they were not added to this request.")
+    elif "facts" in desk.setup.controls:
+        told.append("No saved fact has it.")
     return " ".join(filter(None, told)) or "Nobody had said it yet."

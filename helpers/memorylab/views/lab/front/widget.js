@@ -4,11 +4,12 @@ import { mountLab } from "./lab.js";
 
 export default {
   render({ model, el }) {
+    const send = (event) => model.send(JSON.stringify(event)); // as text, or Pyodide would not read null as None
     let picture = JSON.parse(model.get("picture"));
     const draw = mountLab(el, {
       picture: () => picture,
       stream: () => model.get("stream"),
-      send: (event) => model.send(event),
+      send,
     });
     model.on("change:picture", () => {
       picture = JSON.parse(model.get("picture"));
@@ -16,7 +17,7 @@ export default {
     });
     model.on("change:stream", draw);
     // Its files may have been changed, by hand or by another view, while the learner was elsewhere.
-    el.addEventListener("pointerenter", () => model.send({ do: "look" }));
-    el.addEventListener("focusin", ({ relatedTarget }) => el.contains(relatedTarget) || model.send({ do: "look" }));
+    el.addEventListener("pointerenter", () => send({ do: "look" }));
+    el.addEventListener("focusin", ({ relatedTarget }) => el.contains(relatedTarget) || send({ do: "look" }));
   },
 };
