@@ -65,7 +65,7 @@ def assert_all_views_agree(lab, system, reply):
     ]
 
     verdicts = [notes_view(shown["verdicts"]), notes_view(call["verdicts"])]
-    verdicts.append(verdicts_view(Target(WORD), request, reply))
+    verdicts.append(verdicts_view(Target(WORD, picked=True), request, reply))
     assert headlines(verdicts[0]) == headlines(verdicts[1]) == headlines(verdicts[2]) != []
     assert bar["sent"] == call["sent"] == (WORD in prompt.flat_text(request))
     return request, shown

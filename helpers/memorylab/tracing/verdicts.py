@@ -29,11 +29,12 @@ class Verdict:
 class Target:
     """A fact to look for. `signs` are what a reply that uses it contains, if not the word itself.
 
+    A word that was `picked` need not be what the question asks for.
     It reads each distinct message once, however often it was resent.
     """
 
-    def __init__(self, word: str, signs: Sequence[str] = ()) -> None:
-        self.word, self._signs = word, signs or (word,)
+    def __init__(self, word: str, signs: Sequence[str] = (), *, picked: bool = False) -> None:
+        self.word, self._signs, self._picked = word, signs or (word,), picked
         self._holds = cache(lambda text: mentions(text, word))
         self.kinds = cache(lambda piece: [kind for kind, text in piece.passages if self._holds(text)])
 
@@ -56,8 +57,7 @@ class Target:
     def shows_in(self, reply: str) -> bool:
         return any(mentions(reply, sign) for sign in self._signs)
 
-    def verdict(self, reading: Reading, reply: str | None = None, *, wanted: bool = True) -> Verdict:
-        """`wanted` says that this is the fact that was asked for, and not just a word that someone picked."""
+    def verdict(self, reading: Reading, reply: str | None = None) -> Verdict:
         places = self.places(reading)
         asked = next((piece.text for piece in reversed(reading.talk) if piece.is_question), "")
         use: Use | None = None
@@ -66,7 +66,7 @@ class Target:
         elif self.shows_in(reply):
             use = "guessed" if not places else "doubted" if admits_ignorance(reply) else "used"
         elif is_question(asked):
-            missed = admits_ignorance(reply) or (wanted and asks_back(asked))
+            missed = admits_ignorance(reply) or (not self._picked and asks_back(asked))
             use = "unavailable" if not places else "missed" if missed else "unused"
         return Verdict(self.word, places, use)
 

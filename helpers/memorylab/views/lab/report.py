@@ -29,9 +29,9 @@ def _picture(found: Report) -> Picture:
     word = story.fact if story else ""
     calls = [rows.call(turn) for turn in turns]
     if story:
-        target = Target(word)
+        target = Target(word, picked=True)
         for call, turn, reading in zip(calls, turns, readings(target, turns), strict=True):
-            verdict = target.verdict(reading, turn.call.reply or None, wanted=False)
+            verdict = target.verdict(reading, turn.call.reply or None)
             unknown = [note("ask", "? It is not in what could be read.")] if turn.unread else []
             call["sent"] = bool(verdict.places)
             call["verdicts"] += unknown if unknown and not verdict.places else verdict_notes(verdict)

@@ -32,7 +32,7 @@ class Call(NamedTuple):
 
 def picture(state: State, loop: Loop, word: str, picked: int | None, *, exact: bool) -> Picture:
     """The chat, the request of the `picked` call or else the newest, and the chart."""
-    chat, target = state.exchanges, Target(word)
+    chat, target = state.exchanges, Target(word, picked=word == state.picked_word)
     calls = [Call(one, index, step) for one in chat for index, step in enumerate(one.steps)]
     if not chat or not chat[-1].finished:
         last = chat[-1] if chat else state.next_exchange("(your next message)")

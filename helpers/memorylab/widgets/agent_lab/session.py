@@ -89,7 +89,8 @@ class AgentSession(Session[State]):
 
     def follow(self, word: str) -> None:
         with self.saved.changing() as state:
-            state.word, state.choices = picked_word(word), []
+            state.word = state.picked_word = picked_word(word)
+            state.choices = []
 
     def start_over(self) -> Note:
         self._require_idle()

@@ -61,6 +61,7 @@ class State:
     approval: bool = False
     waiting: list[dict[str, Any]] = field(default_factory=list)  # calls that the user has yet to approve
     word: str | None = None  # None until the learner picks one, or types a fact
+    picked_word: str = ""  # the last that they picked
     choices: list[str] = field(default_factory=list)  # the words that it could be, when the lab cannot tell
     deleted: list[str] = field(default_factory=list)  # notes that can be put back
     draft: str = ""

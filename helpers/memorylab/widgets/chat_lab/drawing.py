@@ -36,7 +36,7 @@ class Drawing:
     def __init__(self, desk: Desk, answering: Answering, picked: int | None) -> None:
         self.desk, self.answering, self.planner = desk, answering, desk.planner()
         self.chat, self.word, self.newest = desk.chat, desk.word, desk.newest()
-        self.target, self.busy = Target(self.word), answering.runner.busy
+        self.target, self.busy = Target(self.word, picked=bool(desk.state.picked_word)), answering.runner.busy
         self.upcoming = self.newest not in self.chat.turns[-1:]
         self.turns = [*self.chat.turns, self.newest] if self.upcoming else self.chat.turns
         self.wanted = self.planner.wanted(self.chat, self.newest)
@@ -247,8 +247,7 @@ class Drawing:
             return [note("bad", "✗ The model did not read all of this.", answer.cut)]
         if not self.word:
             return [which_word(self.desk.state.choices)] if self.desk.state.choices else []
-        reading, picked = self.desk.counter.reading(request), self.desk.state.picked_word
-        verdict = self.target.verdict(reading, answer.text if answer else None, wanted=not picked)
+        verdict = self.target.verdict(self.desk.counter.reading(request), answer.text if answer else None)
         if request.awaits_summary and not verdict.places:
             return [
                 note("plain", ("? ", self.word, " may be in the summary."), "The model has yet to write it.")
