@@ -203,6 +203,21 @@ def test_an_encoded_fact_is_found(fact, sent):
         trace.assert_not_sent(fact)
 
 
+def test_an_endless_character_reference_is_only_text():
+    (trace := Trace()).add({"messages": [user(f"&#{'9' * 5000}; O&#x27;Brien")]})
+    trace.assert_sent("O'Brien")
+
+
+def test_a_reply_on_a_loggers_own_line_is_not_taken_for_other_news(tmp_path):
+    request = {"contents": [{"role": "user", "parts": [{"text": "Hi"}]}]}
+    response = {"candidates": [{"content": {"role": "model", "parts": [{"text": "Hello."}]}}]}
+    (path := tmp_path / "log").write_text(
+        "\n".join(json.dumps(one | {"level": 30}) for one in (request, response))
+    )
+    trace = Trace.load(path)
+    assert (trace.calls[0].reply, trace.left_out) == ("Hello.", [])
+
+
 @pytest.mark.parametrize("clock", ["2026-01-01T09:00:0{}Z", "176000000{}"])
 def test_a_log_viewers_export_is_read_oldest_first_and_without_its_other_news(tmp_path, clock):
     lines = [{"request": {"messages": [user(text)]}} for text in ("one", "two")]

@@ -39,7 +39,8 @@ def strings_in(value: Any) -> Iterator[str]:
         if "\\" in str(value):  # JSON inside a string, as most tools return it
             yield well_formed(_ESCAPE.sub(_unescaped, str(value)))
         if _ENCODED.search(str(value)):
-            yield html.unescape(unquote(re.sub(r"(?<=\d)\.0\b", "", str(value))))
+            decoded = unquote(re.sub(r"(?<=\d)\.0\b", "", str(value)))
+            yield html.unescape(re.sub(r"&(?=#\d{100})", "&amp;", decoded))  # `int` refuses a long number
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -21,6 +21,7 @@ PRIVACY = "This holds the text of users' messages. Keep it as private as the cha
 _NEWER = "this trace was written by a newer Memory Lab. Upgrade Memory Lab to open it."
 _RESPONSES = ("response", "response_body", "responseBody", "reply", "output", "completion")
 _BESIDE = (*_RESPONSES, "chat", "new_chat", "error", "usage", "headers")  # a logger's, not the body's
+_IN_A_RESPONSE = {"choices", "candidates", "usage"}
 _ROLES = ("user", "assistant", "system")
 
 
@@ -95,7 +96,7 @@ def read_into(trace: "Trace", log: Log) -> None:
 
 
 def _has_a_call(record: dict[str, Any]) -> bool:
-    return bool(request_in(record) or record.keys() & {*_RESPONSES, "choices", "usage"})
+    return bool(request_in(record) or record.keys() & {*_RESPONSES, *_IN_A_RESPONSE})
 
 
 def _read_saved(trace: "Trace", record: dict[str, Any], added: list[Piece]) -> None:
@@ -125,10 +126,10 @@ def _read_plain(trace: "Trace", record: dict[str, Any]) -> Call | None:
     request, response = request_in(record), response_in(first_of(record, *_RESPONSES))
     if request is None:
         waiting = trace.calls and not trace.calls[-1].answer
-        match response := response or response_in(record):
-            case {"choices": _} | {"candidates": _} | {"usage": _} if waiting:
-                trace.calls[-1].finish(response)  # it was logged on the line after its request
-                return None
+        response = response or response_in(record)
+        if waiting and isinstance(response, dict) and response.keys() & _IN_A_RESPONSE:
+            trace.calls[-1].finish(response)  # it was logged on the line after its request
+            return None
         raise BadInput(
             'expected a request body, an object with "messages", "input" or "contents". For a saved chat or '
             "an export, use `memorylab inspect`."
