@@ -1,4 +1,4 @@
-"""What one learner's pass through each lesson, every preset included, would cost on Claude.
+"""What one learner's pass through each lesson, with the widgets' likeliest settings, would cost on Claude.
 
 Requests and replies are the local model's, in its tokens. Claude counts differently and may think first.
 """

@@ -16,7 +16,6 @@ from memorylab.course.progress.log import Result
 from memorylab.course.question_bank import questions
 from memorylab.exercises import check
 from memorylab.widgets import MyProgress, predict
-from memorylab.widgets.panel import try_presets
 
 [STARTER] = [cell for cell in outline(lesson(3)).code if "check(" in cell]
 [SOLUTION] = solutions(read_lesson(lesson(3)))
@@ -103,8 +102,9 @@ def test_the_first_choice_is_kept_without_the_learners_own_word():
     assert "Zanzibar" not in log.PATH.read_text()
 
 
-def test_presets_and_scripts_keep_nothing():
-    try_presets([predict("two-files", [user("Hi")], fact="5309"), MyProgress()])
+def test_rehearsals_and_scripts_keep_nothing():
+    predict("two-files", [user("Hi")], fact="5309").rehearse()
+    MyProgress()
     assert check("first-message", user("Hello"))
     assert not Path("memory-files").exists()
 

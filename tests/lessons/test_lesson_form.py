@@ -15,7 +15,7 @@ every_lesson = pytest.mark.parametrize("number", NUMBERS)
 
 
 @every_lesson
-def test_presets_solutions_and_every_cell_twice_in_reverse_run_on_recordings(number):
+def test_widgets_solutions_and_every_cell_twice_in_reverse_run_on_recordings(number):
     notebook = rehearsal(lesson(number))
     execute(notebook)
     solved = solutions(json.loads(lesson(number).read_text(encoding="utf-8")))

@@ -20,14 +20,15 @@ HEAVY = {
 }
 REPLAY = """
 import json, sys, threading
-from memorylab.widgets.panel import open_panels, try_presets
+from memorylab.widgets.panel import open_panels
 threading.Thread.start = lambda thread: sys.exit(f"started {thread}")
 for path in sys.argv[1:]:
     names = {}
     for cell in json.load(open(path, encoding="utf-8"))["cells"]:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
-try_presets(open_panels())
+for panel in open_panels():
+    panel.rehearse()
 """
 
 

@@ -13,8 +13,10 @@ pytestmark = pytest.mark.site
 # A chat lab's rehearsal is long, and the journeys work those.
 WORK_THE_WIDGETS = """
 from memorylab.widgets import ChatLab
-from memorylab.widgets.panel import _created, open_panels, try_presets
-try_presets([panel for panel in open_panels() if not isinstance(panel, ChatLab)])
+from memorylab.widgets.panel import _created, open_panels
+for panel in open_panels():
+    if not isinstance(panel, ChatLab):
+        panel.rehearse()
 _created.clear()
 """
 

@@ -65,7 +65,7 @@ class Lesson:
 
     def prediction(self, name):
         found = next(panel for panel in self.panels if isinstance(panel, Prediction) and panel.name == name)
-        found.apply({"choice": 0})
+        found.buttons[0].click()
         found.wait()
         return found
 

@@ -349,7 +349,7 @@ def test_the_scripted_path_stays_on_recordings_and_starts_no_thread(bot, recorde
     recorder.on = False
     assert make().picture["suggestions"] == [{"text": NAME[0], "recorded": False}]
     recorder.on = True
-    (lab := make()).apply(lab.presets()[0])
+    make().rehearse()
     assert not Path("memory-files/labs/one/lab.json").exists()
     recorder.on, lab = False, make()
     monkeypatch.setattr(threading.Thread, "start", None)
@@ -368,7 +368,7 @@ def test_the_scripted_path_stays_on_recordings_and_starts_no_thread(bot, recorde
 
 def test_the_journeys_of_a_lab_with_every_control_are_bounded(bot, recorder):
     lab = ChatLab(bot, controls=EVERY, history=SOUP, suggest=NAME, facts={"pet": "Biscuit"}, users=["A", "B"])
-    lab.apply(lab.presets()[0])
+    lab.rehearse()
     assert 25 <= len(recorder) <= 28
 
 

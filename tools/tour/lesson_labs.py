@@ -34,7 +34,7 @@ def labs_of(path: Path) -> dict[str, Any]:
 
 
 def table_of(lab: Any) -> list[Any]:
-    with lab._rehearsal() as session:
+    with lab.rehearsal() as session:
         is_puzzle = isinstance(session, ProductSession)
         walk = Walk(session, partial(for_a_table, footer=PUZZLE_FOOTER if is_puzzle else FOOTER))
         passed_over = _PASSED_OVER + (("delete_fact",) if isinstance(lab, AgentLab) else ())

@@ -45,7 +45,7 @@ def _played(screen: Screen) -> Screen:
     def wanted(event: Event) -> bool:
         return any(pattern.items() <= event.items() for pattern in screen["moves"])
 
-    with _lab(screen)._rehearsal() as session:
+    with _lab(screen).rehearsal() as session:
         if not carry_out(session, screen.get("opening", [])):
             raise SystemExit(f"{screen['id']}: its opening has no recording. Run this again with --record.")
         has_toolbar = any(pattern["do"] in ("set", "new_chat") for pattern in screen["moves"])

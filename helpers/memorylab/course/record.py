@@ -14,7 +14,7 @@ from memorylab.base.files import write_atomically
 from memorylab.course.lessons import keep_twins_only, lesson, lessons, solutions
 from memorylab.local import recordings
 
-TRY_PRESETS = "from memorylab.widgets.panel import open_panels, try_presets\ntry_presets(open_panels())"
+REHEARSE = "from memorylab.widgets.panel import open_panels\nfor panel in open_panels(): panel.rehearse()"
 
 
 def record(numbers: Sequence[int]) -> None:
@@ -34,7 +34,7 @@ def record(numbers: Sequence[int]) -> None:
 def rehearsal(path: Path) -> nbformat.NotebookNode:
     """A lesson, followed by cells that try all else that a learner can do without a live model.
 
-    That is each widget's presets, the solutions, the edits that a cell lists, and every cell twice more,
+    That is each widget's rehearsal, the solutions, the edits that a cell lists, and every cell twice more,
     last first.
     """
     notebook: nbformat.NotebookNode = nbformat.read(path, as_version=4)
@@ -45,7 +45,7 @@ def rehearsal(path: Path) -> nbformat.NotebookNode:
         for old, new in cell.metadata.get("memorylab", {}).get("try", [])
     ]
     again = [cell.source for cell in reversed(code) for _ in range(2)]
-    notebook.cells += map(nbformat.v4.new_code_cell, [TRY_PRESETS, *solutions(notebook), *edited, *again])
+    notebook.cells += map(nbformat.v4.new_code_cell, [REHEARSE, *solutions(notebook), *edited, *again])
     return notebook
 
 

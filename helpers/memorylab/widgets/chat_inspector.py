@@ -1,7 +1,6 @@
 """Lesson 10: the learner's own export. It is given no client, so it cannot reach a model."""
 
 import io
-from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,7 +14,6 @@ from memorylab.chatfiles import Measures, measure, read_conversations
 from memorylab.chatfiles.measures import HEADINGS, basis
 from memorylab.widgets.controls import button, choice, on_enter, row, set_visible, text_box
 from memorylab.widgets.form import Form
-from memorylab.widgets.panel import Preset
 
 WINDOWS = (200, 500, 2_048, costs.ASSUMED_CHAT_WINDOW, 32_000, 200_000, 1_000_000)
 MOST_LISTED = 200
@@ -54,12 +52,6 @@ class ChatInspector(Form):
             self.report,
         )
         self.start(lambda: self._load(stories.sample_export(), "the sample export"))
-
-    def presets(self) -> Sequence[Preset]:
-        return [{"window": window} for window in WINDOWS[:3]]
-
-    def apply(self, preset: Preset) -> None:
-        self.window.value = preset["window"]
 
     def twin(self) -> str:
         longest = max(map(measure, read_conversations(stories.sample_export())), key=lambda one: one.tokens)

@@ -7,7 +7,6 @@ from memorylab.base import style
 from memorylab.models.bot import Bot
 from memorylab.widgets.controls import Toggle, choice, row, slider
 from memorylab.widgets.explorer import Draw, Explorer, State
-from memorylab.widgets.panel import Preset
 
 USERS = 1000
 
@@ -28,9 +27,6 @@ class CostExplorer(Explorer):
         )
         self._measured, self._replies = list(measured), list(reply_tokens)
         self.open(row(*self.controls.values()))
-
-    def presets(self) -> Sequence[Preset]:
-        return [*self.stills.values(), {"turns": 50}, {"turns": 5, "price": "claude-haiku-5-5"}]
 
     def run(self, state: State, draw: Draw) -> None:
         turns = costs.project(self._measured, state["turns"], memory=state["memory"])

@@ -16,7 +16,6 @@ from memorylab.models.bot import Bot
 from memorylab.models.client import is_local
 from memorylab.widgets.controls import button, on_enter, row
 from memorylab.widgets.form import Form
-from memorylab.widgets.panel import Preset
 
 State = dict[str, Any]
 Draw = Callable[[str, str], None]  # draws markup in one of PARTS
@@ -26,7 +25,7 @@ PARTS = ("reply", "picture", "request")
 class Explorer(Form):
     """Subclasses give `run`, and `preview` for what can be shown before the model is asked."""
 
-    stills: Mapping[str, Preset] = {}  # the states that the twin shows, by caption
+    stills: dict[str, State] = {}  # the states that the twin shows, by caption
     asks_model = True
 
     def __init__(self, bot: Bot, **controls: ipywidgets.ValueWidget) -> None:
@@ -35,7 +34,7 @@ class Explorer(Form):
         self.parts = {name: ipywidgets.HTML() for name in PARTS}
         self.buttons = {"Ask": button("Ask", self.ask)}
         self._initial = self.state()
-        self._answered = self._holding = False
+        self._holding = False
         self._asking: State | None = None
         for control in controls.values():
             control.observe(self._changed, "value")
@@ -71,52 +70,27 @@ class Explorer(Form):
         if not (self.runner.busy and self._asking == self.state()):
             self._start(now=True)
 
-    def add_action(self, label: str, action: Callable[[], str]) -> ipywidgets.Button:
-        """A button that changes something, says what it did, and asks again."""
-
-        def press() -> None:
-            done: list[str] = []  # the job runs again when a recording is missing, and the action must not
-            ask_again = False
-
-            def job() -> None:
-                nonlocal ask_again
-                if not done:
-                    ask_again = self._answered
-                    try:
-                        done.append(action())
-                    except MemoryLabError:  # the file may have changed under us, so show it as it is now
-                        self._redraw(self.state(), now=False)
-                        raise
-                self._redraw(self.state(), now=ask_again)
-                self.say("plain", label, done[0])
-
-            self.start(job, interrupt=False, replay=self.may_replay)
-
-        self.buttons[label] = button(label, press)
-        return self.buttons[label]
-
-    def apply(self, preset: Preset) -> None:
-        """Set the controls, without a redraw for each, and ask."""
+    def apply(self, changes: State) -> None:
+        """Put the controls back as they began but for these, without a redraw for each, and ask."""
         self._holding = True
-        for name, control in self.controls.items():
-            control.value = preset.get(name, self._initial[name])
+        for name, value in (self._initial | changes).items():
+            self.controls[name].value = value
         self._holding = False
         self._start(now=True)
 
     def twin(self) -> str:
         """A picture is not worth a live call, so a still that recordings cannot supply is left out."""
         stills = []
-        for caption, preset in self.stills.items() if self.may_replay else ():
+        for caption, changes in self.stills.items() if self.may_replay else ():
             drawn: dict[str, str] = {}
             with suppress(MemoryLabError), downloads_allowed(False), recorded_only(), wire.capture():
-                self._experiment(self._initial | preset, True, drawn.__setitem__)
+                self._experiment(self._initial | changes, True, drawn.__setitem__)
                 stills.append(style.folded(caption, "".join(drawn.get(part, "") for part in PARTS)))
         return "".join(stills)
 
     def _changed(self, change: Mapping[str, Any]) -> None:
         if not self._holding:
-            is_preset = any(self._initial | preset == self.state() for preset in self.presets())
-            self._start(now=is_preset or not self.asks_model)
+            self._start(now=not self.asks_model)
 
     def _start(self, *, now: bool) -> None:
         state = self.state()
@@ -131,10 +105,9 @@ class Explorer(Form):
             drawn.add(part)
             self.parts[part].value = style.frame(markup) if markup else ""
 
-        self._answered = False
         try:
             self.refresh(state)
-            self._answered = self._experiment(state, now, draw)
+            self._experiment(state, now, draw)
         except Exception:
             drawn.discard("reply")
             raise
@@ -142,16 +115,15 @@ class Explorer(Form):
             for part in set(PARTS) - drawn:
                 self.parts[part].value = ""
 
-    def _experiment(self, state: State, now: bool, draw: Draw) -> bool:
-        """Whether it was answered. Without `now`, only a recording may answer: a live reply waits for Ask."""
+    def _experiment(self, state: State, now: bool, draw: Draw) -> None:
+        """Without `now`, only a recording may answer: a live reply waits for Ask."""
         raise_if_stopped()
         self.preview(state, draw)
         if now:
             self.run(state, draw)
-            return True
+            return
         if is_local(self.bot.client):
             with suppress(NotRecorded), recorded_only():
                 self.run(state, draw)
-                return True
+                return
         draw("reply", style.notice("plain", "Not sent yet", "Press Ask to send this to the model."))
-        return False

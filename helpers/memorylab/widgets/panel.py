@@ -1,7 +1,6 @@
-"""What every widget is: a live view, a static twin for readers without a kernel, and presets."""
+"""What every widget is: a live view, and a static twin for readers without a kernel."""
 
 import weakref
-from collections.abc import Sequence
 from typing import Any
 
 import ipywidgets
@@ -9,7 +8,6 @@ import ipywidgets
 from memorylab.base import style
 from memorylab.course.lessons import WIDGET_VIEW
 
-Preset = dict[str, Any]
 _created: list["weakref.ref[Panel]"] = []
 
 
@@ -22,12 +20,8 @@ class Panel:
         self.view.panel = self  # ipywidgets keeps the view alive, and the view keeps us
         _created.append(weakref.ref(self))
 
-    def presets(self) -> Sequence[Preset]:
-        """The states that have recordings, in the order to try them. The recorder and tests share these."""
-        return []
-
-    def apply(self, preset: Preset) -> None:
-        raise NotImplementedError
+    def rehearse(self) -> None:
+        """Make the calls that a learner is likely to need, for the recorder to keep and tests to replay."""
 
     def twin(self) -> str:
         """The widget as plain HTML, with its answers folded."""
@@ -51,10 +45,3 @@ class Panel:
 
 def open_panels() -> list[Panel]:
     return [panel for reference in _created if (panel := reference())]
-
-
-def try_presets(panels: Sequence[Panel]) -> None:
-    for panel in panels:
-        for preset in panel.presets():
-            panel.apply(preset)
-            panel.wait()

@@ -1,13 +1,11 @@
 """Lesson 10: the comparison, by budget and by the kinds of question that matter to the learner."""
 
-from collections.abc import Sequence
 from copy import copy
 
 from memorylab.comparison.cases import KINDS
 from memorylab.comparison.results import BUDGETS, Comparison
 from memorylab.widgets.controls import Toggle, choice, row
 from memorylab.widgets.explorer import Draw, Explorer, State
-from memorylab.widgets.panel import Preset
 
 
 class PolicyExplorer(Explorer):
@@ -20,9 +18,6 @@ class PolicyExplorer(Explorer):
         budget, ticks = choice("Budget (tokens)", BUDGETS), {kind: Toggle(kind) for kind in KINDS}
         super().__init__(results.bot, budget=budget, **ticks)
         self.open(row(budget), row(*ticks.values()))
-
-    def presets(self) -> Sequence[Preset]:
-        return [{"budget": budget} for budget in BUDGETS]
 
     def run(self, state: State, draw: Draw) -> None:
         kinds = [kind for kind in KINDS if state[kind]]

@@ -1,8 +1,9 @@
 """Predict, then reveal. Which choice is right comes from the run, not from a key."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import anthropic
@@ -23,7 +24,6 @@ from memorylab.tracing.verdicts import Target
 from memorylab.views.request import request_view, verdicts_view
 from memorylab.widgets.controls import button, row, set_visible
 from memorylab.widgets.form import Form
-from memorylab.widgets.panel import Preset
 from memorylab.widgets.questions import ABOUT_THE_REQUEST, Run
 
 
@@ -61,7 +61,7 @@ class Prediction(Form):
         ]
         self.reveal = ipywidgets.HTML()
         self.buttons = [
-            button(choice["text"], self._committer(index)).add_class("ml-choice")
+            button(choice["text"], partial(self._commit, index)).add_class("ml-choice")
             for index, choice in enumerate(self.choices)
         ]
         set_visible(self.stop_button, False)
@@ -71,11 +71,9 @@ class Prediction(Form):
         with suppress(Exception), downloads_allowed(False):
             self._find_out()
 
-    def presets(self) -> Sequence[Preset]:
-        return [{"choice": index} for index in range(len(self.choices))]
-
-    def apply(self, preset: Preset) -> None:
-        self.start(lambda: self._show(preset["choice"]), replay=self._found is not None)
+    def rehearse(self) -> None:
+        if not self._found:
+            self._find_out()
 
     def twin(self) -> str:
         options = "".join(f"<li>{style.text(choice['text'])}</li>" for choice in self.choices)
@@ -89,19 +87,9 @@ class Prediction(Form):
             answer = style.folded("Choose, then open", self._happened() + self._evidence() + "".join(why_not))
         return f"<ul>{options}</ul>{answer}"
 
-    def _committer(self, index: int) -> Callable[[], None]:
-        def commit() -> None:
-            if self._chosen is None and not self.runner.busy:
-                self.start(lambda: self._show_and_keep(index), replay=self._found is not None)
-
-        return commit
-
-    def _show_and_keep(self, chosen: int) -> None:
-        """Only a click is kept, never a preset. `{fact}` is left unfilled, since it may be personal."""
-        self._show(chosen)
-        came_true = None if self.outcome is None else chosen == self.outcome
-        if fault := log.keep_prediction(self.name, self._spec["choices"][chosen]["text"], came_true):
-            self.reveal.value += style.frame(style.notice("plain", log.NOT_KEPT, fault))
+    def _commit(self, chosen: int) -> None:
+        if self._chosen is None and not self.runner.busy:
+            self.start(lambda: self._show(chosen), replay=self._found is not None)
 
     def _find_out(self) -> None:
         result, sent = self._run, list[wire.Request]()
@@ -142,6 +130,10 @@ class Prediction(Form):
                 style.notice("bad", "✗ Not this time", self._filled(choice["why_not"])) + self._happened()
             )
         self.reveal.value = style.frame(f'<div role="status">{verdict}</div>{self._evidence()}')
+        came_true = None if self.outcome is None else chosen == self.outcome
+        unfilled = self._spec["choices"][chosen]["text"]  # the fact may be personal
+        if fault := log.keep_prediction(self.name, unfilled, came_true):
+            self.reveal.value += style.frame(style.notice("plain", log.NOT_KEPT, fault))
 
     def _happened(self) -> str:
         if self.outcome is None:

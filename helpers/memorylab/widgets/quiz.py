@@ -1,7 +1,5 @@
 """Match each item to an answer: lesson 8's diagnoses and lesson 9's sorting game."""
 
-from collections.abc import Sequence
-
 import ipywidgets
 
 from memorylab.base import style
@@ -9,7 +7,6 @@ from memorylab.base.bundled import course_table
 from memorylab.base.errors import BadInput
 from memorylab.widgets.controls import button, choice, row
 from memorylab.widgets.form import Form
-from memorylab.widgets.panel import Preset
 
 UNANSWERED = "choose…"
 
@@ -33,14 +30,6 @@ class Quiz(Form):
             answer.observe(lambda _, feedback=feedback: self._forget_mark(feedback), "value")
             rows += [ipywidgets.HTML(style.frame(style.text(f"{number}. {item['text']}"))), answer, feedback]
         self.lay_out(*rows, row(self.check_button), self.status_view)
-
-    def presets(self) -> Sequence[Preset]:
-        return [{"answers": [item["answer"] for item in self.items]}]
-
-    def apply(self, preset: Preset) -> None:
-        for answer, value in zip(self.answers, preset["answers"], strict=True):
-            answer.value = value
-        self.start(self._mark)
 
     def twin(self) -> str:
         questions = (

@@ -1,6 +1,6 @@
 """Lesson 8: search the office's notes and your own, then find out why three searches miss."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -20,9 +20,8 @@ from memorylab.models.bot import Bot
 from memorylab.tracing.verdicts import Target
 from memorylab.views.ranking import ranking_view
 from memorylab.views.request import request_view, verdicts_view
-from memorylab.widgets.controls import Toggle, choice, on_enter, row, set_visible, slider, text_box
+from memorylab.widgets.controls import Toggle, button, choice, on_enter, row, set_visible, slider, text_box
 from memorylab.widgets.explorer import Draw, Explorer, State
-from memorylab.widgets.panel import Preset
 
 SEARCHES = {"words": by_words, "meaning": by_meaning}
 NOTHING_FOUND = "The search found nothing."
@@ -38,6 +37,7 @@ class _Searching(Explorer):
         super().__init__(bot, search=search, k=k, **controls)
         self.parts = {name: self.parts[name] for name in ("picture", "request", "reply")}
         self._given, self._settings = one_or_many(notes), row(search, k)
+        self.recorded: dict[str, Sequence[Any]] = {"search": list(SEARCHES), "k": range(1, LARGEST_K + 1)}
         self._listing = ipywidgets.HTML()  # apart from the results, so that typing does not fold it up
 
     @property
@@ -56,6 +56,11 @@ class _Searching(Explorer):
 
     def twin(self) -> str:
         return self._listed() + super().twin()
+
+    def rehearse(self) -> None:
+        for values in product(*self.recorded.values()):
+            self.apply(dict(zip(self.recorded, values, strict=True)))
+            self.wait()
 
     def preview(self, state: State, draw: Draw) -> None:
         messages, ranking = self._search(state)
@@ -102,17 +107,14 @@ class SearchLab(_Searching):
         super().__init__(bot, notes, question=question)
         self.path = given_path(own).resolve()
         self.new_note, self.picked = text_box("A note of your own", width="70%"), choice("Your notes", [])
-        add = self.add_action("Add note", self._add)
+        add, delete = self._editor("Add note", self._add), self._editor("Delete note", self._delete)
         on_enter(self.new_note, add.click)
-        self._deleting = row(self.picked, self.add_action("Delete note", self._delete))
+        self._deleting = row(self.picked, delete)
         self.open(self._listing, row(self.new_note, add), self._deleting, question, self._settings)
 
     @property
     def notes(self) -> list[str]:
         return list(dict.fromkeys([*self._given, *self._own()]))
-
-    def presets(self) -> Sequence[Preset]:
-        return [{"search": search, "k": k} for search, k in product(SEARCHES, range(1, LARGEST_K + 1))]
 
     def refresh(self, state: State) -> None:
         super().refresh(state)
@@ -126,6 +128,16 @@ class SearchLab(_Searching):
         if not state["question"].strip():
             raise BadInput("The question is blank. Type one first.")
         return [user(state["question"])], state["question"]
+
+    def _editor(self, label: str, edit: Callable[[], str]) -> ipywidgets.Button:
+        def job() -> None:
+            try:
+                self.say("plain", label, edit())
+            finally:  # the file may have changed under us, so show it as it is now
+                self._redraw(self.state(), now=False)
+
+        self.buttons[label] = button(label, lambda: self.start(job, interrupt=False, replay=False))
+        return self.buttons[label]
 
     def _own(self) -> list[str]:
         lines = read_text(self.path).split("\n") if self.path.exists() else []
@@ -163,28 +175,16 @@ class MissLab(_Searching):
     def __init__(self, bot: Bot) -> None:
         table = course_table("search_misses")
         self._misses = {miss["name"]: miss for miss in table["misses"]}
-        self.stills = {
-            caption: preset
-            for name, miss in self._misses.items()
-            for caption, preset in [
-                (name, {"miss": name}),
-                (f"{name}, mended", {"miss": name, **miss["mended_by"]}),
-            ]
-        }
+        self.stills = {}
+        for name, one in self._misses.items():
+            self.stills |= {name: {"miss": name}, f"{name}, mended": {"miss": name, **one["mended_by"]}}
         miss = choice("Who asked", list(self._misses))
         whole_chat = Toggle("Search with their earlier messages too", on=False)
         super().__init__(
             bot, [*stories.project_notes(), *table["later_notes"]], miss=miss, whole_chat=whole_chat
         )
+        self.recorded |= {"miss": list(self._misses), "whole_chat": (False, True)}
         self.open(self._listing, miss, self._settings, whole_chat)
-
-    def presets(self) -> Sequence[Preset]:
-        return [
-            {"miss": miss, "search": search, "k": k, "whole_chat": whole_chat}
-            for miss, search, k, whole_chat in product(
-                self._misses, SEARCHES, range(1, LARGEST_K + 1), (False, True)
-            )
-        ]
 
     def chat(self, state: State) -> tuple[list[Message], str]:
         messages: list[Message] = self._misses[state["miss"]]["messages"]

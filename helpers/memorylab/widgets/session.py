@@ -21,11 +21,12 @@ EVENTS_ACKNOWLEDGED = 50
 LONGEST_WORD = 80
 
 
-class Drafted(Protocol):
+class LabState(Protocol):
     draft: str
+    picked_word: str
 
 
-State = TypeVar("State", bound=Drafted)
+State = TypeVar("State", bound=LabState)
 
 
 def unwatched() -> None:
@@ -39,7 +40,7 @@ class Session(Generic[State]):
         self.restream: Callable[[], None] = unwatched
         self.runner = Runner(self.changed, lambda: self.restream())
         self.events: dict[str, Callable[..., Note | None]] = {}
-        self.offer(self.download, self.decline, self.stop, self.pick)
+        self.offer(self.download, self.decline, self.stop, self.pick, self.follow)
         self.picked: int | None = None  # an earlier request that is on show
         self.trouble = ""  # why a file cannot be read
         self.notice: Note | None = None
@@ -134,6 +135,12 @@ class Session(Generic[State]):
     def pick(self, turn: int | None) -> None:
         self.picked = turn
 
+    def follow(self, word: str) -> None:
+        if len(word := " ".join(well_formed(word).split())) > LONGEST_WORD:
+            raise BadInput("That is too long to follow. Pick a word or a short phrase.")
+        with self.saved.changing() as state:
+            state.picked_word = word
+
     def started_over(self, *old_files: Path | None) -> Note:
         kept = " and ".join(path.name for path in old_files if path and self.saved.path)
         return note("plain", "Started over.", f"What you had is kept in {kept}." if kept else "")
@@ -193,12 +200,6 @@ def typed_message(text: str) -> str:
     if not (text := well_formed(text).strip()):
         raise BadInput("The message is blank. Type something first.")
     return text
-
-
-def picked_word(text: str) -> str:
-    if len(word := " ".join(well_formed(text).split())) > LONGEST_WORD:
-        raise BadInput("That is too long to follow. Pick a word or a short phrase.")
-    return word
 
 
 def _fit_to_keep(draft: str) -> str:

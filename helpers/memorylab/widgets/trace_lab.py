@@ -1,7 +1,6 @@
 """A trace in the read-only lab, inside a notebook."""
 
 import json
-from collections.abc import Sequence
 
 import anywidget
 import traitlets
@@ -12,7 +11,7 @@ from memorylab.tracing.report import report_view
 from memorylab.tracing.trace import Trace
 from memorylab.views.lab import assets
 from memorylab.views.lab.report import picture_of
-from memorylab.widgets.panel import Panel, Preset
+from memorylab.widgets.panel import Panel
 
 
 class _Front(anywidget.AnyWidget):
@@ -32,15 +31,12 @@ class TraceLab(Panel):
             raise BadInput("TraceLab shows a memorylab.Trace. To open a file, give it Trace.load(path).")
         self._trace, self._word, self._explain = trace, follow, explain
         self.front = _Front()
-        self.front.on_msg(lambda _, event, __: self.apply(event))
+        self.front.on_msg(lambda _, event, __: self._follow(event["word"]))
         self.view.children = [self.front]
-        self.apply({"word": follow})
+        self._follow(follow)
 
-    def presets(self) -> Sequence[Preset]:
-        return [{"word": self._word}]
-
-    def apply(self, preset: Preset) -> None:
-        shown = self._trace.report(preset["word"].strip() or None, explain=self._explain)
+    def _follow(self, word: str) -> None:
+        shown = self._trace.report(word.strip() or None, explain=self._explain)
         self.front.report = json.dumps(picture_of(shown))
 
     def twin(self) -> str:

@@ -19,6 +19,8 @@ _folded = lru_cache(maxsize=4096)(folded)
 class Source(NamedTuple):
     place: str  # such as "your message on turn 3"
     text: str
+    turn: int | None = None  # the id of its turn, and its role there, if it is on screen
+    role: str = ""
 
 
 class Echo(NamedTuple):

@@ -18,7 +18,7 @@ from memorylab.widgets.agent_lab.drawing import AgentDrawing
 from memorylab.widgets.agent_lab.loop import Loop
 from memorylab.widgets.agent_lab.state import Exchange, State, upgrade
 from memorylab.widgets.saving import Saved, set_aside
-from memorylab.widgets.session import Session, fact_picture, picked_word, setback_picture, typed_message
+from memorylab.widgets.session import Session, fact_picture, setback_picture, typed_message
 
 SWITCHES = {"memory": "Memory: resend history", "approval": "Ask me before saving a note"}
 
@@ -31,7 +31,7 @@ class AgentSession(Session[State]):
         self._switch, self._script, self._script_word = switch, script, word
         self.notes, self._facts = Notes(folder / "notes.json"), list[Fact]()
         self.loop = Loop(bot, self.saved, self.notes, self.changed)
-        self.offer(self.say, self.ask, self.follow, self.start_over, self.set, self.new_chat, self.resend)
+        self.offer(self.say, self.ask, self.start_over, self.set, self.new_chat, self.resend)
         self.offer(self.add_fact, self.delete_fact, self.restore, self.approve, self.reject)
         self.refresh()
 
@@ -81,10 +81,6 @@ class AgentSession(Session[State]):
         self.runner.errors.clear()
         replay = is_local(self.bot.client)
         self.runner.start(turn, lambda: self.loop.run(turn), replay=replay, may_download=may_download)
-
-    def follow(self, word: str) -> None:
-        with self.saved.changing() as state:
-            state.picked_word = picked_word(word)
 
     def start_over(self) -> Note:
         self._require_idle()

@@ -13,7 +13,7 @@ from memorylab.models.client import is_local
 from memorylab.views.lab.still import still
 from memorylab.widgets.agent_lab.session import SWITCHES, AgentSession
 from memorylab.widgets.operated import Operated, lab_folder
-from memorylab.widgets.panel import Preset
+from memorylab.widgets.session import Event
 
 
 class AgentLab(Operated[AgentSession]):
@@ -40,23 +40,22 @@ class AgentLab(Operated[AgentSession]):
         self._script = [suggest] if isinstance(suggest, str) else list(suggest)
         self.open(AgentSession(bot, lab_folder(name), switch, self._script, follow))
 
-    def presets(self) -> Sequence[Preset]:
+    def rehearse(self) -> None:
         """The script, and its last message in a new chat, alone, and with the switch flipped."""
-        *first, last = says = [{"do": "say", "text": text} for text in self._script or ["Hello."]]
-        new: Preset = {"do": "new_chat"}
-        flip = {"do": "set", "name": self._switch, "value": self._switch != "memory"}
+        says: list[Event] = [{"do": "say", "text": text} for text in self._script or ["Hello."]]
+        *first, last = says
+        new: Event = {"do": "new_chat"}
+        flip: Event = {"do": "set", "name": self._switch, "value": self._switch != "memory"}
         journeys = [[*says, new, last], [*first, new, last], [last], [flip, *says], [flip, *first, new, last]]
-        return [{"events": events} for events in journeys]
-
-    def apply(self, preset: Preset) -> None:
-        with self._rehearsal() as session:
-            for event in preset["events"]:
-                session.handle(event)
-                session.wait()
+        for events in journeys:
+            with self.rehearsal() as session:
+                for event in events:
+                    session.handle(event)
+                    session.wait()
 
     def twin(self) -> str:
         """A picture is not worth a live call, so only recordings answer."""
-        with self._rehearsal() as session:
+        with self.rehearsal() as session:
             for text in self._script if is_local(self._bot.client) else []:
                 with session.saved.changing() as state:
                     if text == self._script[-1]:  # so that only the notes can answer it
@@ -67,6 +66,6 @@ class AgentLab(Operated[AgentSession]):
             return style.folded("After the suggested messages", still(session.picture()))
 
     @contextmanager
-    def _rehearsal(self) -> Iterator[AgentSession]:
+    def rehearsal(self) -> Iterator[AgentSession]:
         with TemporaryDirectory() as folder:
             yield AgentSession(self._bot, Path(folder), self._switch, self._script, self._follow)

@@ -52,12 +52,11 @@ class Account:
         if answer and not answer.cut and not mentions(answer.text, word):
             self.echoes = echoes(answer.text, turn.question, tuple(self._sources()))
         self.marks = (word, *phrases_of(self.echoes))
-        places = {echo.source.place for echo in self.echoes}
-        self._echoed = {(one.turn.id, one.line.role) for one in self.earlier if one.place in places}
 
     def marks_in(self, turn: Turn, role: str) -> tuple[str, ...]:
         """In the chat, an echo is marked only in the reply and where it came from."""
-        return self.marks if turn is self.turn or (turn.id, role) in self._echoed else (self.word,)
+        is_source = any((source.turn, source.role) == (turn.id, role) for source, _ in self.echoes)
+        return self.marks if turn is self.turn or is_source else (self.word,)
 
     def notes(self) -> list[Note | Picture]:
         if self.answer and self.answer.cut:
@@ -67,17 +66,19 @@ class Account:
     def _sources(self) -> Iterator[Source]:
         """Where a word may have come from, what the user gave before what the model wrote."""
         yield from (Source(f"the saved fact {quotes([fact])}", fact) for fact in self.request.facts)
-        sent = [one for one in self.earlier if one.sent]
-        yield from (Source(one.place, one.line.text) for one in sent if one.line.role == "user")
+        sent = [
+            Source(one.place, one.line.text, one.turn.id, one.line.role) for one in self.earlier if one.sent
+        ]
+        yield from (one for one in sent if one.role == "user")
         notes = (note for note in self.request.notes if not note.startswith(FACTS_TITLE))
         yield from (Source(note_name(note), note.partition("\n")[2]) for note in notes)
-        yield from (Source(one.place, one.line.text) for one in sent if one.line.role == "assistant")
+        yield from (one for one in sent if one.role == "assistant")
 
     def _echo(self, echo: Echo) -> Note | Picture:
-        for one in self.earlier:
-            if one.place == echo.source.place and one.line.role == "assistant" and one.turn.answer:
-                away = action("Put that reply away", "resend", turn=one.turn.id, on=False)
-                return {**echo_note(echo), "actions": [away]}
+        models = {one.turn.id for one in self.earlier if one.turn.answer}  # and not the lesson's own
+        if echo.source.role == "assistant" and echo.source.turn in models:
+            away = action("Put that reply away", "resend", turn=echo.source.turn, on=False)
+            return {**echo_note(echo), "actions": [away]}
         return echo_note(echo)
 
     def _what_is_sent(self) -> Iterator[Note]:

@@ -10,6 +10,7 @@ from memorylab.memory import Fact
 from memorylab.memory.fact_file import write_facts
 from memorylab.widgets.chat_lab.desk import Desk
 from memorylab.widgets.chat_lab.planning import before
+from memorylab.widgets.chat_lab.product import ProductDesk
 from memorylab.widgets.chat_lab.session import ChatSession
 from memorylab.widgets.chat_lab.state import State
 from memorylab.widgets.session import Event
@@ -20,22 +21,24 @@ MOST_MOVES = 250
 AFTER_SCRIPT, DURING_SCRIPT, FIDDLY = 2, 3, 3
 
 
-def explore(session: ChatSession, most_calls: int = MOST_CALLS) -> None:
+def explore(session: ChatSession) -> None:
     """Make the likeliest moves first, from every state that they lead to, until the calls are spent."""
     desk, order, seen = session.desk, count(), set[str]()
     waiting: list[tuple[int, int, Event, tuple[State, list[Fact]]]] = []
+    is_product = isinstance(desk, ProductDesk)
+    moves_from, fingerprint = (_product_moves, _stores) if is_product else (_moves, _fingerprint)
 
     def branch(strayed: int) -> None:
         here = (copy.deepcopy(desk.state), desk.store.everything())
-        if (mark := _fingerprint(desk)) not in seen:
+        if (mark := fingerprint(desk)) not in seen:
             seen.add(mark)
-            for cost, event in _product_moves(desk) if "product" in desk.setup.controls else _moves(desk):
+            for cost, event in moves_from(desk):
                 heapq.heappush(waiting, (strayed + cost, next(order), event, here))
 
     branch(0)
     for moves in count():
         # What is free, such as the script itself, is recorded whole, however long it is.
-        is_spent = len(session.answering.calls) >= most_calls or moves >= MOST_MOVES
+        is_spent = len(session.answering.calls) >= MOST_CALLS or moves >= MOST_MOVES
         if not waiting or (waiting[0][0] and is_spent):
             return
         strayed, _, event, (state, facts) = heapq.heappop(waiting)
@@ -100,7 +103,7 @@ def _moves(desk: Desk) -> Iterator[tuple[int, Event]]:
 
 
 def _product_moves(desk: Desk) -> Iterator[tuple[int, Event]]:
-    """All are free. A chat of suggestions changes no later request, so `_fingerprint` passes over it."""
+    """All are free. A chat of suggestions changes no later request, so `_stores` passes over it."""
     opening = desk.suggestions()[:-1]
     yield from ((0, {"do": "say", "text": text}) for text in opening)
     yield from ((0, {"do": name}) for name in ("ask_anew", "temporary_chat", "clear_profile", "next_day"))
@@ -108,12 +111,13 @@ def _product_moves(desk: Desk) -> Iterator[tuple[int, Event]]:
     yield from ((0, {"do": "delete_fact", "fact": str(fact)}) for fact in desk.facts)
 
 
+def _stores(desk: Desk) -> str:
+    written = [turn.id for chat in desk.state.chats for turn in chat.turns if turn.written]
+    stored = (written, desk.state.profile, desk.state.profiled, desk.facts)
+    return "temporary" if desk.chat.temporary else repr(stored)  # which has one request, whatever is stored
+
+
 def _fingerprint(desk: Desk) -> str:
-    if "product" in desk.setup.controls:
-        written = [turn.id for chat in desk.state.chats for turn in chat.turns if turn.written]
-        # A temporary chat has one request, whatever is stored.
-        stored = (written, desk.state.profile, desk.state.profiled, desk.facts)
-        return "temporary" if desk.chat.temporary else repr(stored)
     chats = [
         [(turn.question, turn.reply, sorted(turn.left_out)) for turn in chat.turns]
         for chat in desk.state.chats

@@ -17,7 +17,7 @@ from memorylab.widgets.chat_lab.desk import Desk
 from memorylab.widgets.chat_lab.drawing import Drawing
 from memorylab.widgets.chat_lab.planning import before
 from memorylab.widgets.chat_lab.state import Proposal, State, Turn
-from memorylab.widgets.session import Session, picked_word, typed_message
+from memorylab.widgets.session import Session, typed_message
 
 _FAILED_CALLS = (Stopped, ServerFault, UnfinishedReply, anthropic.APIError)
 
@@ -33,7 +33,7 @@ class ChatSession(Session[State]):
             "facts": [self.add_fact, self.delete_fact],
             "proposals": [self.approve, self.reject],
         }
-        self.offer(self.say, self.ask, self.follow, self.start_over)
+        self.offer(self.say, self.ask, self.start_over)
         self.offer(self.set, self.take_back, self.predict, self.resend)
         for control in desk.setup.controls:
             self.offer(*by_control.get(control, []))
@@ -106,10 +106,6 @@ class ChatSession(Session[State]):
             return note("plain", "Already on its way.")
         self.answering.ask(turn, may_download=may_download)
         return None
-
-    def follow(self, word: str) -> None:
-        with self.saved.changing() as state:
-            state.picked_word = picked_word(word)
 
     def resend(self, turn: int, on: bool) -> None:
         """Put a reply back in the history, or away. A message that got no reply can be put in alone."""

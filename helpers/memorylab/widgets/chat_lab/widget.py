@@ -11,7 +11,7 @@ from memorylab.memory import Fact, FactStore
 from memorylab.models.bot import Bot
 from memorylab.tracing.trace import Trace
 from memorylab.widgets.chat_lab.desk import Desk
-from memorylab.widgets.chat_lab.journeys import MOST_CALLS, explore
+from memorylab.widgets.chat_lab.journeys import explore
 from memorylab.widgets.chat_lab.product import ProductDesk
 from memorylab.widgets.chat_lab.product_session import ProductSession
 from memorylab.widgets.chat_lab.session import ChatSession
@@ -19,7 +19,6 @@ from memorylab.widgets.chat_lab.setup import POLICIES, Setup, exchanges_in, name
 from memorylab.widgets.chat_lab.state import Settings
 from memorylab.widgets.chat_lab.twin import twin
 from memorylab.widgets.operated import Operated, lab_folder
-from memorylab.widgets.panel import Preset
 
 
 class ChatLab(Operated[ChatSession]):
@@ -120,20 +119,17 @@ class ChatLab(Operated[ChatSession]):
             trace.add(bot.request(answer.request.messages), answer.text, chat="lab")
         return trace
 
-    def presets(self) -> Sequence[Preset]:
-        return [{"calls": MOST_CALLS}]
-
-    def apply(self, preset: Preset) -> None:
-        """Rehearse the likeliest journeys. The learner's own chat and files are not touched."""
-        with self._rehearsal() as session:
-            explore(session, preset["calls"])
+    def rehearse(self) -> None:
+        """The likeliest journeys. The learner's own chat and files are not touched."""
+        with self.rehearsal() as session:
+            explore(session)
 
     def twin(self) -> str:
-        with self._rehearsal() as session:
+        with self.rehearsal() as session:
             return twin(session)
 
     @contextmanager
-    def _rehearsal(self) -> Iterator[ChatSession]:
+    def rehearsal(self) -> Iterator[ChatSession]:
         setup = replace(self._desk.setup, predict=False, autoplay=0)
         with TemporaryDirectory() as folder:
             store = FactStore(Path(folder) / "facts.json")
