@@ -101,8 +101,8 @@ def load(path: Path, field: str, empty: Any) -> Any:
     try:
         text = raw.decode(json.detect_encoding(raw)).strip()
         saved = json.loads(text or "{}") or {"version": 2, field: empty}
-        if saved["version"] not in (1, 2):
-            raise ValueError("it is not version 1 or 2")
+        if saved.get("version") not in (1, 2) or field not in saved:
+            raise ValueError(f'it needs "version": 2 and "{field}"')
         return saved[field]
     except Exception as error:
         raise SystemExit(f"Mend {path}, or empty it: {error}") from None
@@ -136,7 +136,7 @@ def system_on(today: date, facts: dict[str, str]) -> str:
 
 def facts_in(folder: Path) -> dict[str, str]:
     facts = load(folder / "facts.json", "facts", {})
-    return {key.lower(): str(value) for key, value in facts.items()}
+    return {key.lower(): str(facts[key]).strip() for key in facts}
 
 
 def chat_on(today: date, folder: Path) -> list[Any]:

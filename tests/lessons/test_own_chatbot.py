@@ -228,6 +228,12 @@ def test_files_of_version_2_open_whole(away, folder):
     assert [one["content"] for one in messages[:-1]] == [one["content"] for one in saved(VERSION_2, "chat")]
 
 
+def test_a_file_of_another_shape_is_told_what_it_needs(away, folder):
+    (folder / "facts.json").write_text('{"city": "York"}')
+    with pytest.raises(SystemExit, match='needs "version": 2 and "facts"'):
+        runpy.run_path(folder / "chatbot.py")["facts_in"](folder)
+
+
 def test_a_key_typed_with_a_capital_is_replaced(away, folder):
     (folder / "facts.json").write_text('{"version": 1, "facts": {"City": "Leeds", "age": 42}}')
     away.script = [{"text": text} for text in ("city: York", "Noted.")]
