@@ -40,11 +40,7 @@ def test_a_message_keeps_its_time_and_no_request_or_count_carries_the_field():
     seen = []
     ana = on(THEN, lambda messages: seen.extend(messages) or len(messages))
     ana.remember("My PIN is 4921", "Keep it safe.")
-    seen += [
-        *ana.prepare("Hi"),
-        *ana.history(),
-        *ana.prepare("Hi", history=memory.load_transcript(ana.transcript)),
-    ]
+    seen += [*ana.prepare("Hi"), *ana.history()]
     assert {tuple(message) for message in seen} == {("role", "content")}
     times = [datetime.fromisoformat(one["said_at"]) for one in memory.load_transcript(ana.transcript)]
     assert [(time.date(), time.tzinfo is None) for time in times] == [(THEN, False)] * 2

@@ -114,6 +114,39 @@ def test_a_chance_match_is_listed_and_can_be_restored(ana):
     assert history(ana) == ["I am allergic to green beans", "Avoid them."]
 
 
+def test_a_message_in_other_words_is_withheld_by_choice_with_its_reply_and_is_no_copy(ana):
+    ana.remember("I mark essays all day", "Poor you, all that marking.")
+    ana.remember("Which soup?", "Try borscht.")
+    tell(ana, "I am a teacher", "job", "teacher")
+    ana.store.forget("Ana", "job")
+    assert "essays" in str(ana.prepare("Hi"))
+    ana.withhold(line for line in ana.stored() if "essays" in line.text)
+    assert history(ana) == ["Which soup?", "Try borscht."]
+    ana.new_chat()
+    assert "all day" not in str(ana.prepare("Do I mark essays?"))
+    assert (ana.erase(), "all that marking" in on_disk(ana)) == (2, True)
+    ana.restore(ana.withheld())
+    assert "all day" in str(ana.prepare("Do I mark essays?"))
+
+
+def test_a_fact_that_is_withheld_by_choice_stays_saved_and_unsent_until_it_is_restored(ana):
+    ana.store.save(old := Fact("Ana", "city", "Ghent"))
+    ana.withhold(ana.stored())
+    ana.store.replace(old, replace(old, expires=date(2999, 1, 1)))
+    assert (ana.erase(), len(ana.store.facts("Ana")), "Ghent" in str(ana.prepare("Hi"))) == (0, 1, False)
+    ana.restore(ana.withheld())
+    assert "Ghent" in str(ana.prepare("Hi"))
+
+
+@pytest.mark.parametrize("place", [1, 2])
+def test_withholding_never_parts_a_tools_call_from_its_result(ana, place):
+    call = assistant([{"type": "tool_use", "id": "a", "name": "home", "input": {}}])
+    result = user([{"type": "tool_result", "tool_use_id": "a", "content": "Ghent"}])
+    memory.save_transcript(ana.transcript, [user("Where?"), call, result, assistant("There.")])
+    ana.withhold(ana.stored()[place])
+    assert history(ana) == ["Where?"]
+
+
 def test_a_short_value_is_withheld_like_any_other(ana):
     ana.remember("I'm 42", "Not old.")
     ana.store.save(Fact("Ana", "age", "42"))

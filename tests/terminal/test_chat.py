@@ -248,6 +248,22 @@ def test_forgetting_lists_what_it_withheld_and_a_line_can_be_restored(chat, serv
     assert [one for one in said if one not in printed] == []
 
 
+def test_forgetting_points_to_withhold_which_stops_a_message_in_other_words(chat, server):
+    assert "/withhold that" in chat("I mark essays all day", "Hello", "/remember job: teacher", "/forget job")
+    printed = chat("/withhold", "n", "/withhold", "9", "/withheld", "/withhold", "1", "Hi")
+    said = ["4. bot:", "from 1 to 4", "Nothing is withheld", "again.\n   1. you: I mark essays"]
+    assert [one for one in said if one not in printed] == []
+    assert contents(chats(server)[-1]) == ["Hello", "Scripted reply.", "Hi"]
+    chat("/erase", "/withheld", "/restore 1", "Hi again")
+    assert "I mark essays all day" in contents(chats(server)[-1])
+
+
+def test_a_fact_can_be_withheld_in_the_chat_and_is_not_offered_for_erasing(chat, server):
+    printed = chat("/withhold", "/remember city: Ghent", "/withhold", "1", "/facts", "/erase", "Hi")
+    assert all(one in printed for one in ("Nothing that is stored", ", withheld)", "no copies"))
+    assert ("/erase chat" in printed, "Ghent" in str(chats(server)[-1])) == (False, False)
+
+
 def test_what_an_edit_by_hand_withholds_is_listed_once_at_the_next_start(chat, server):
     chat("/remember note: my flat in Ghent", "/remember city: Ghent", "Hello")
     path = Path("home/assistant/facts.json")

@@ -1,6 +1,6 @@
 """The pieces put together: a transcript and saved facts on disk, sent within a budget."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,9 +9,9 @@ from memorylab.base.content import Message, assistant, plain_data, user, without
 from memorylab.base.errors import BadInput, UnfinishedReply
 from memorylab.base.files import given_path
 from memorylab.base.new_chats import announce_new_chat
-from memorylab.memory.clock import LONG_AGO, SAID_AT, day_or_today, day_said, moment, time_on, when_said
-from memorylab.memory.copies import copies_in
-from memorylab.memory.erasing import StoredLine, erasable, erase_lines, erase_owner, lines_of, restore_lines
+from memorylab.memory import erasing
+from memorylab.memory.clock import SAID_AT, day_or_today, day_said, time_on, when_said
+from memorylab.memory.erasing import StoredLine
 from memorylab.memory.exchanges import Ask, Count, check_messages, exchanges_of
 from memorylab.memory.fact_store import FactStore
 from memorylab.memory.facts import Fact, with_facts
@@ -23,16 +23,7 @@ from memorylab.memory.past_chats import PastChats
 from memorylab.memory.quoting import recent_and_matching
 from memorylab.memory.retrieval import facts_that_fit
 from memorylab.memory.trimming import within_budget
-from memorylab.memory.withholding import (
-    FROM_QUOTES,
-    FROM_REQUESTS,
-    HIDDEN,
-    MARKS,
-    REFUSED,
-    first_said,
-    keep_private,
-    withhold,
-)
+from memorylab.memory.withholding import FROM_REQUESTS, HIDDEN, MARKS, refuse, withhold
 
 
 @dataclass(frozen=True)
@@ -77,9 +68,9 @@ class Assistant:
         """The owner's facts, without those that have expired or are withheld."""
         return self._facts(self._keeper.read())
 
-    def prepare(self, text: str, *, history: Sequence[Message] | None = None) -> list[Message]:
-        """The messages to send for `text`, after `history` or else the transcript. The text is not saved."""
-        return self._request(text, self._keeper.read(), history)
+    def prepare(self, text: str) -> list[Message]:
+        """The messages to send for `text`, which is not saved."""
+        return self._request(text, self._keeper.read())
 
     def remember(self, text: str, reply: str) -> None:
         """Save a question and its reply together, so that a failed call leaves no half exchange."""
@@ -99,34 +90,36 @@ class Assistant:
     def refuse(self, fact: Fact) -> None:
         """Keep a proposed fact out of other chats, even if this one goes on to repeat it."""
         with self._keeper.editing() as holdings:
-            since = first_said(holdings.chats, [fact.value], fact.origin)
-            withhold(holdings.chats, [fact.value], fact.origin, moment(since) if since else None, FROM_QUOTES)
-            for copy in copies_in(holdings.chats[-1], [fact.value], fact.origin):
-                if copy["role"] == "user":  # so that erasing their words leaves the value nowhere
-                    copy[REFUSED] = sorted({*copy.get(REFUSED, []), fact.value})
+            refuse(holdings.chats, fact.value, fact.origin)
 
     def stored(self) -> list[StoredLine]:
         """Every message of every chat, every fact, and the old values of those that were corrected."""
-        return [line for line, _ in lines_of(self._keeper.read())]
+        return [line for line, _ in erasing.lines_of(self._keeper.read())]
 
     def withheld(self) -> list[StoredLine]:
         return [line for line in self.stored() if line.withheld]
 
     def copies(self) -> list[StoredLine]:
         """What `erase()` would delete: the copies of what was forgotten, corrected, refused or secret."""
-        return erasable(self._keeper.read())
+        return erasing.erasable(self._keeper.read())
+
+    def withhold(self, lines: Iterable[StoredLine]) -> None:
+        """Stop sending these lines, and the replies to them. They do not become `copies()`."""
+        with self._keeper.editing() as holdings:
+            erasing.withhold_lines(holdings, one_or_many(lines))
 
     def restore(self, lines: Iterable[StoredLine]) -> None:
         """Send these withheld lines again."""
         with self._keeper.editing() as holdings:
-            restore_lines(holdings, one_or_many(lines))
+            erasing.restore_lines(holdings, one_or_many(lines))
 
     def erase(self, lines: Iterable[StoredLine] | None = None) -> int:
         """Delete exactly these lines from the disk, or else `copies()`. Returns how many."""
         if not (listed := self.copies() if lines is None else one_or_many(lines)):
             return 0
         with self._keeper.editing() as holdings:
-            facts = erase_lines(holdings, listed)
+            erasing.erase_lines(holdings, listed)
+        facts = {line.text for line in listed if line.kind == erasing.FACT}
         for fact in self.store.everything():
             if fact.is_about(self.owner, fact.key) and str(KnownFact.of(fact)) in facts:
                 self.store.remove(fact)
@@ -134,22 +127,17 @@ class Assistant:
 
     def erase_person(self) -> None:
         """Delete the owner's facts and chats, and every copy that Memory Lab made of them in the folder."""
-        erase_owner(self.past_chats)
+        erasing.erase_owner(self.past_chats)
 
     def _facts(self, holdings: Holdings) -> list[Fact]:
-        sent = {fact.identity for fact in holdings.known if not fact.withheld}
+        sent = {fact.identity for fact in holdings.known if HIDDEN not in fact.marks}
         return [fact for fact in self.store.facts(self.owner) if KnownFact.of(fact).identity in sent]
 
-    def _request(
-        self, text: str, holdings: Holdings, history: Sequence[Message] | None = None
-    ) -> list[Message]:
+    def _request(self, text: str, holdings: Holdings) -> list[Message]:
         if not text.strip():
             raise BadInput("The message is blank. Type something first.")
         *earlier, chat = holdings.chats
-        check_messages(chat if history is None else history)
-        if history is not None:
-            chat = plain_data(history)
-            keep_private([*earlier, chat], chat)
+        check_messages(chat)
         today = day_or_today(self.today)
 
         def count(messages: list[Message]) -> int:
@@ -173,13 +161,13 @@ class Assistant:
     def _add(self, text: str, reply: str, known_when_asked: list[KnownFact]) -> None:
         if not (reply := without_thinking(reply)).strip():
             raise UnfinishedReply("The reply was empty, so it was not kept. Ask again.")
-        stamp = {SAID_AT: time_on(day_or_today(self.today))}
-        exchange = plain_data([user(text) | stamp, assistant(str(reply)) | stamp])
+        now = time_on(day_or_today(self.today))
+        exchange = plain_data([message | {SAID_AT: now} for message in (user(text), assistant(str(reply)))])
         with self._keeper.editing(adding=exchange) as holdings:
             still_known = {fact.identity for fact in holdings.known}
             for fact in known_when_asked:
                 if fact.identity not in still_known:  # it went while the reply was being written
-                    withhold([exchange], [fact.value, *fact.old_values], fact.origin, LONG_AGO, FROM_REQUESTS)
+                    withhold([exchange], [fact.value, *fact.old_values], fact.origin, now, FROM_REQUESTS)
 
 
 def _still_sent(chat: list[Message]) -> list[Message]:

@@ -1,4 +1,4 @@
-"""What is stored, line by line, so that a person sees it before it is restored or erased."""
+"""What is stored, line by line, so that a person sees it before it is withheld, restored or erased."""
 
 import glob
 from collections import Counter
@@ -16,10 +16,9 @@ from memorylab.memory.fact_file import read_facts, write_facts
 from memorylab.memory.facts import normal_owner
 from memorylab.memory.forgetting import Holdings
 from memorylab.memory.keeper import FACTS_FILE
-from memorylab.memory.known_facts import KnownFact
 from memorylab.memory.migration import old_files
 from memorylab.memory.past_chats import PastChats, numbered_beside
-from memorylab.memory.withholding import COPY, FROM_REQUESTS, HIDDEN, MARKS
+from memorylab.memory.withholding import COPY, FROM_REQUESTS, HIDDEN, MARKS, mark, replies_beside
 
 FACT, OLD_VALUE = "fact", "old value"
 
@@ -34,19 +33,17 @@ class StoredLine:
     said_at: datetime | None = field(default=None, repr=False)
 
 
-Source = Message | KnownFact
-
-
-def lines_of(holdings: Holdings) -> Iterator[tuple[StoredLine, Source]]:
+def lines_of(holdings: Holdings) -> Iterator[tuple[StoredLine, Message]]:
+    """Each line, and the dict that holds its marks. For a message, that is the message itself."""
     for number, chat in enumerate(holdings.chats, 1):
         for one in chat:
             said_at = moment(one[SAID_AT]) if one.get(SAID_AT) else None
             marks = one.get(HIDDEN, ""), COPY in one
             yield StoredLine(role_of(one), message_text(one), *marks, number, said_at), one
     for fact in holdings.known:
-        yield StoredLine(FACT, str(fact), FROM_REQUESTS if fact.withheld else "", fact.withheld), fact
+        yield StoredLine(FACT, str(fact), fact.marks.get(HIDDEN, ""), COPY in fact.marks), fact.marks
         for value in fact.old_values:
-            yield StoredLine(OLD_VALUE, f"{fact.key}: {value}", FROM_REQUESTS, is_copy=True), fact
+            yield StoredLine(OLD_VALUE, f"{fact.key}: {value}", FROM_REQUESTS, is_copy=True), {}
 
 
 def erasable(holdings: Holdings) -> list[StoredLine]:
@@ -59,25 +56,26 @@ def erasable(holdings: Holdings) -> list[StoredLine]:
     return [line for line in lines if line.is_copy and not (line.kind == OLD_VALUE and line.text in needed)]
 
 
-def restore_lines(holdings: Holdings, lines: Sequence[StoredLine]) -> None:
-    for line, source in _found(holdings, lines):
-        if not isinstance(source, KnownFact):
-            for mark in MARKS:
-                source.pop(mark, None)
-        elif line.kind == FACT:
-            source.withheld = False
-
-
-def erase_lines(holdings: Holdings, lines: Sequence[StoredLine]) -> set[str]:
-    """Returns the facts among them, which the caller takes out of the facts file."""
+def withhold_lines(holdings: Holdings, lines: Sequence[StoredLine]) -> None:
+    """Replies go too: they may repeat the line, and a tool's call cannot be sent without its result."""
     found = _found(holdings, lines)
-    erased = {id(source) for _, source in found}
+    mark([*found, *replies_beside(holdings.chats, found)], FROM_REQUESTS)
+
+
+def restore_lines(holdings: Holdings, lines: Sequence[StoredLine]) -> None:
+    for marked in _found(holdings, lines):
+        for name in MARKS:
+            marked.pop(name, None)
+
+
+def erase_lines(holdings: Holdings, lines: Sequence[StoredLine]) -> None:
+    """All but the facts among them, which the caller takes out of the facts file."""
+    erased = set(map(id, _found(holdings, lines)))
     for chat in holdings.chats:
         chat[:] = [message for message in chat if id(message) not in erased]
-    for line, source in found:
-        if line.kind == OLD_VALUE and isinstance(source, KnownFact):
-            source.old_values = [old for old in source.old_values if f"{source.key}: {old}" != line.text]
-    return {line.text for line, _ in found if line.kind == FACT}
+    old_values = {line.text for line in lines if line.kind == OLD_VALUE}
+    for fact in holdings.known:
+        fact.old_values = [old for old in fact.old_values if f"{fact.key}: {old}" not in old_values]
 
 
 def erase_owner(past: PastChats) -> None:
@@ -103,15 +101,15 @@ def _remove_facts(path: Path, owner: str) -> None:
             write_facts(path, others)
 
 
-def _found(holdings: Holdings, lines: Sequence[StoredLine]) -> list[tuple[StoredLine, Source]]:
+def _found(holdings: Holdings, lines: Sequence[StoredLine]) -> list[Message]:
     """By what a line holds and not by its place, which other turns and erasures shift."""
     if not all(isinstance(line, StoredLine) for line in lines):
         raise BadInput("Give lines from copies(), withheld() or stored().")
     wanted, found = Counter(lines), []
-    for line, source in lines_of(holdings):
+    for line, marked in lines_of(holdings):
         if wanted[line]:
             wanted[line] -= 1
-            found.append((line, source))
+            found.append(marked)
     if wanted.total():
         raise BadInput("Memory has changed since that list was made, so nothing was done. List it again.")
     return found

@@ -72,7 +72,8 @@ class FactStore:
         if replaced and (keeper := self._keeper(fact.owner)):
             with keeper.editing() as holdings:  # to save a withheld fact again is to ask for it back
                 for known in holdings.known:
-                    known.withheld &= known.identity != KnownFact.of(fact).identity
+                    if known.identity == KnownFact.of(fact).identity:
+                        known.marks.clear()
         return replaced
 
     def replace(self, old: Fact, new: Fact, *, approved: bool = False) -> None:
@@ -126,9 +127,8 @@ class FactStore:
 
     def _keeper(self, owner: str) -> Keeper | None:
         keeper = Keeper(PastChats(self.path.parent, owner), self.today)
-        return (
-            keeper if self.path.name == FACTS_FILE and (self._for_assistant or keeper.has_files()) else None
-        )
+        is_assistants = self.path.name == FACTS_FILE and (self._for_assistant or keeper.has_files())
+        return keeper if is_assistants else None
 
     def _traced(self, fact: Fact) -> Fact:
         """An origin means nothing in a store that has no chats."""

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memorylab.base.content import Message
-from memorylab.base.text import folded
 from memorylab.memory.clock import LONG_AGO, SAID_AT, moment
 from memorylab.memory.copies import holds
 from memorylab.memory.facts import unnumbered
 from memorylab.memory.known_facts import KnownFact
-from memorylab.memory.withholding import FROM_REQUESTS, first_said, keep_private, withhold
+from memorylab.memory.withholding import FROM_REQUESTS, first_said, keep_private, mark, withhold
 
 
 @dataclass
@@ -57,7 +56,7 @@ class Holdings:
                 heir.inherit(old)
             if not heirs:
                 self._forget(old)
-            elif old.in_force and not any(_same_value(old, heir) for heir in heirs):
+            elif old.in_force and not any(heir.has_value(old.value) for heir in heirs):
                 self._outdate(old)
         for fact in arrived:
             if not fact.in_force:
@@ -66,13 +65,13 @@ class Holdings:
     def _forget(self, old: KnownFact) -> None:
         values = [old.value, *old.old_values]
         for copy in self._facts_holding(values):
-            copy.withheld = True
+            mark([copy.marks], FROM_REQUESTS, copy=True)
             old.known_by(copy.since)
-        withhold(self.chats, values, old.origin, moment(old.since) if old.since else None, FROM_REQUESTS)
+        withhold(self.chats, values, old.origin, old.since, FROM_REQUESTS)
 
     def _outdate(self, old: KnownFact) -> None:
-        for copy in self._facts_holding([old.value]):
-            copy.withheld |= copy.key != old.key  # its own new value may hold the old
+        holding = self._facts_holding([old.value])  # its own new value may be among them
+        mark((fact.marks for fact in holding if fact.key != old.key), FROM_REQUESTS, copy=True)
         withhold(self.chats, [old.value], old.origin, None, FROM_REQUESTS)
 
     def _facts_holding(self, values: list[str]) -> list[KnownFact]:
@@ -80,9 +79,5 @@ class Holdings:
         return [fact for fact, text in texts if any(holds(text, value) for value in values)]
 
 
-def _same_value(old: KnownFact, new: KnownFact) -> bool:
-    return folded(old.value) == folded(new.value)
-
-
 def _renamed(old: KnownFact, new: KnownFact) -> bool:
-    return _same_value(old, new) and bool(set(old.origin) & set(new.origin))
+    return new.has_value(old.value) and bool(set(old.origin) & set(new.origin))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from memorylab.base.errors import BadInput
 from memorylab.base.files import read_versioned, write_versioned
@@ -21,7 +22,7 @@ class KnownFact:
     origin: list[str] = field(default_factory=list)
     old_values: list[str] = field(default_factory=list)
     since: str | None = None  # the time of the first message that was written while it was known
-    withheld: bool = False  # as a copy of another fact
+    marks: dict[str, Any] = field(default_factory=dict)  # any that withhold it, as on a message
 
     @classmethod
     def of(cls, fact: Fact, in_force: bool = True) -> "KnownFact":
@@ -34,6 +35,9 @@ class KnownFact:
     def identity(self) -> tuple[str, str, bool]:
         return self.key, folded(self.value), self.in_force
 
+    def has_value(self, value: str) -> bool:
+        return folded(value) == folded(self.value)
+
     def known_by(self, time: str | None) -> None:
         self.since = min(filter(None, (self.since, time)), key=moment, default=None)
 
@@ -41,8 +45,9 @@ class KnownFact:
         self.known_by(old.since)
         self.origin = sorted({*self.origin, *old.origin})
         values = dict.fromkeys([*self.old_values, *old.old_values, old.value])
-        self.old_values = [value for value in values if folded(value) != folded(self.value)]
-        self.withheld |= old.withheld and folded(old.value) == folded(self.value)
+        self.old_values = [value for value in values if not self.has_value(value)]
+        if self.has_value(old.value):
+            self.marks |= old.marks
 
 
 def read_known(path: Path) -> list[KnownFact]:

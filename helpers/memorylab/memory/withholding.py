@@ -1,7 +1,7 @@
-"""The marks that keep a message out of requests. They are on the message, and destroy nothing."""
+"""The marks that keep a message or a fact out of requests. They destroy nothing."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
+from itertools import chain
 
 from memorylab.base.content import Message, message_text
 from memorylab.memory.clock import SAID_AT, moment
@@ -28,18 +28,30 @@ def mark(messages: Iterable[Message], how: str, *, copy: bool = False) -> None:
 
 
 def withhold(
-    chats: Chats, values: Collection[str], origin: Collection[str], since: datetime | None, how: str
+    chats: Chats, values: Collection[str], origin: Collection[str], since: str | None, how: str
 ) -> None:
     """Mark a fact's copies, the replies to them, and all replies `since`, which may use other words."""
-    for chat in chats:
-        copies = copies_in(chat, values, origin)
-        mark(copies, how, copy=True)
-        copied = set(map(id, copies))
-        for question, *replies in exchanges_of(chat):
-            if id(question) in copied:
-                mark(replies, how)
-        if since:
-            mark((one for one in chat if not starts_exchange(one) and moment(one[SAID_AT]) >= since), how)
+    copies = [copy for chat in chats for copy in copies_in(chat, values, origin)]
+    mark(copies, how, copy=True)
+    mark(replies_beside(chats, copies), how)
+    if since:
+        replies = (message for message in chain(*chats) if not starts_exchange(message))
+        mark((reply for reply in replies if moment(reply[SAID_AT]) >= moment(since)), how)
+
+
+def refuse(chats: Chats, value: str, origin: Collection[str]) -> None:
+    """Keep a value to the open chat."""
+    withhold(chats, [value], origin, first_said(chats, [value], origin), FROM_QUOTES)
+    for copy in copies_in(chats[-1], [value], origin):
+        if copy["role"] == "user":  # so that erasing their words leaves the value nowhere
+            copy[REFUSED] = sorted({*copy.get(REFUSED, []), value})
+
+
+def replies_beside(chats: Chats, messages: Iterable[Message]) -> list[Message]:
+    """All that follows the user's message, in each exchange that holds one of these."""
+    given = set(map(id, messages))
+    exchanges = (one for chat in chats for one in exchanges_of(chat) if given.intersection(map(id, one)))
+    return [reply for exchange in exchanges for reply in exchange[1:]]
 
 
 def first_said(chats: Chats, values: Collection[str], origin: Collection[str]) -> str | None:
@@ -50,7 +62,8 @@ def first_said(chats: Chats, values: Collection[str], origin: Collection[str]) -
 
 def keep_private(chats: Chats, new: Sequence[Message]) -> None:
     """Keep from other chats each new message that repeats what is private, or was written in view of it."""
-    _mark_secrets(chats, new)
+    if secrets := [message for message in new if looks_secret(message_text(message))]:
+        _mark_secrets(chats, secrets)
     is_new, codes = set(map(id, new)), set[str]()
     for chat in chats:
         refused: list[str] = []
@@ -67,18 +80,11 @@ def keep_private(chats: Chats, new: Sequence[Message]) -> None:
             in_view = in_view or message.get(HIDDEN) == FROM_QUOTES
 
 
-def _mark_secrets(chats: Chats, new: Sequence[Message]) -> None:
-    secrets = [message for message in new if looks_secret(message_text(message))]
-    if not secrets:
-        return
-    mark(secrets, FROM_QUOTES, copy=True)
-    is_secret, codes = set(map(id, secrets)), set[str]().union(*map(_secret_codes, secrets))
-    for chat in chats:
-        # An earlier message may have the same digits by chance, so that alone does not make it a copy.
-        mark((one for one in chat if codes & codes_in(message_text(one))), FROM_QUOTES)
-        for question, *replies in exchanges_of(chat):
-            if id(question) in is_secret:
-                mark(replies, FROM_QUOTES, copy=True)
+def _mark_secrets(chats: Chats, secrets: list[Message]) -> None:
+    mark([*secrets, *replies_beside(chats, filter(starts_exchange, secrets))], FROM_QUOTES, copy=True)
+    # An earlier message may have the same digits by chance, so that alone does not make it a copy.
+    codes = {code for secret in secrets for code in _secret_codes(secret)}
+    mark((message for message in chain(*chats) if codes & codes_in(message_text(message))), FROM_QUOTES)
 
 
 def _secret_codes(message: Message) -> set[str]:

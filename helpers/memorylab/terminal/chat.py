@@ -33,6 +33,7 @@ HELP = """Say "Please remember that…" to save a fact. Other lasting facts are 
 /facts                list your saved facts
 /remember KEY: VALUE  save or correct a fact
 /forget KEY           delete a fact, and withhold what was said of it
+/withhold             list what may be sent, and withhold the lines you choose
 /withheld             list what is withheld from requests
 /restore NUMBERS      send withheld lines again
 /erase                list the copies of what was forgotten, and delete those you confirm
@@ -138,7 +139,9 @@ class _Session:
                 self._offers.save(typed_fact(assistant.owner, text))
             case "/forget":
                 assistant.store.forget(assistant.owner, text)
-                print("Forgotten.")
+                print("Forgotten. If you also said it in other words, /withhold that message.")
+            case "/withhold":
+                self._lists.withhold()
             case "/withheld":
                 self._lists.show_withheld()
             case "/restore":

@@ -1,4 +1,4 @@
-"""The terminal chat's lists of what is withheld, and its commands that restore and erase."""
+"""The terminal chat's lists of what is withheld, and its commands that withhold, restore and erase."""
 
 import re
 from collections import Counter
@@ -27,8 +27,7 @@ class Lists:
 
     def tell_what_is_new(self) -> None:
         """List the copies that were withheld since the last call, for whatever reason."""
-        withheld = Counter(self._restorable())
-        new, self._told = list((withheld - self._told).elements()), withheld
+        new = self._newly_withheld()
         copies = [line for line in new if line.is_copy]
         others = [line for line in new if not line.is_copy and (copies or line.withheld == FROM_REQUESTS)]
         if copies:
@@ -40,6 +39,17 @@ class Lists:
     def show_withheld(self) -> None:
         lines = self._restorable()
         self._show("Withheld. /restore NUMBER sends one again." if lines else "Nothing is withheld.", lines)
+
+    def withhold(self) -> None:
+        lines = [line for line in self._assistant.stored() if line.withheld != FROM_REQUESTS]
+        self._show("These may be sent:" if lines else "Nothing that is stored is being sent.", lines)
+        if not lines:
+            return
+        question = "Withhold which? [their numbers, or n] "
+        answer = self._input.answer(question, lambda line: line == "n" or _NUMBERS.fullmatch(line))
+        if chosen := self._chosen(answer):
+            self._assistant.withhold(chosen)
+            self._show("Now withheld. /restore NUMBER sends one again.", self._newly_withheld())
 
     def restore(self, numbers: str) -> None:
         if not (numbers == "all" or _NUMBERS.fullmatch(numbers)) or not self._listed:
@@ -65,7 +75,7 @@ class Lists:
         copies = self._assistant.copies()
         title = "Copies of what was forgotten, corrected, refused or secret:"
         self._offer(title if copies else "There are no copies to erase.", copies)
-        if others := [line for line in self._assistant.withheld() if not line.is_copy]:
+        if others := [line for line in self._assistant.withheld() if line.chat and not line.is_copy]:
             chats = ", ".join(dict.fromkeys(f"/erase chat {line.chat}" for line in others))
             print(
                 f"Still on disk, and withheld: {_messages(others)}. To see a whole chat and erase it: {chats}"
@@ -77,7 +87,7 @@ class Lists:
             return
         question = "Erase these for good? [y/n, or the numbers to erase] "
         answer = self._input.answer(question, lambda line: line in ("y", "n") or _NUMBERS.fullmatch(line))
-        chosen = lines if answer == "y" else [] if answer in ("n", "") else self._chosen(answer)
+        chosen = lines if answer == "y" else self._chosen(answer)
         print(f"Lines erased: {self._assistant.erase(chosen)}.")
 
     def _erase_person(self) -> None:
@@ -91,10 +101,15 @@ class Lists:
         self._listed = []
         print("Erased. Your own backups, and what a provider has received, are beyond this command.")
 
+    def _newly_withheld(self) -> list[StoredLine]:
+        before, self._told = self._told, Counter(self._restorable())
+        return list((self._told - before).elements())
+
     def _restorable(self) -> list[StoredLine]:
         return [line for line in self._assistant.withheld() if line.kind != OLD_VALUE]
 
     def _chosen(self, numbers: str) -> list[StoredLine]:
+        """An answer with no number in it chooses nothing."""
         spans = [(int(low), int(high or low)) for low, high in re.findall(r"(\d+)(?:-(\d+))?", numbers)]
         if not all(1 <= low <= high <= len(self._listed) for low, high in spans):
             raise BadInput(f"Nothing was done. Choose numbers from 1 to {len(self._listed)}.")
