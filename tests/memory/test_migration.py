@@ -1,4 +1,4 @@
-"""Folders that the three releases' own code wrote. Never regenerate them."""
+"""Folders that Memory Lab's own code wrote, in each format. Never regenerate them."""
 
 import shutil
 from pathlib import Path
@@ -100,3 +100,13 @@ def test_a_hidden_list_and_version_2_files_open_with_their_marks_and_origins(tmp
     ]
     ana.store.forget("Ana", "kids")
     assert ana.history() == []
+
+
+def test_version_3_transcripts_and_known_facts_open_with_their_marks_and_old_values():
+    ana = memory.Assistant(shutil.copytree(FIXTURES / "assistant_v3", Path("bot")), "Ana", 100, len)
+    before = files(ana)
+    assert [one["content"] for one in ana.history()] == ["I have asthma", "Mind your lungs."]
+    assert list(map(str, ana.facts())) == ["city: York"]
+    copies = ["I live in Leeds", "Noted.", "I have asthma", "note: my flat in Leeds", "city: Leeds"]
+    assert [line.text for line in ana.copies()] == copies
+    assert files(ana) == before
