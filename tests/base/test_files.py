@@ -102,7 +102,7 @@ def test_a_name_that_cannot_be_a_file_gets_a_sentence(trace, place):
         trace.save(place)
 
 
-@pytest.mark.parametrize("item", ["[" * 400 + "]" * 400, "[" * 100_000, "9" * 5000], ids=len)
+@pytest.mark.parametrize("item", ["[" * 100_000, "9" * 5000], ids=len)
 def test_a_stored_file_that_python_cannot_walk_gets_a_sentence(item):
     Path("f.json").write_text(f'{{"version": 1, "items": [{item}]}}')
     with pytest.raises(MemoryLabError, match="f.json is nested too deeply"):
@@ -112,5 +112,5 @@ def test_a_stored_file_that_python_cannot_walk_gets_a_sentence(item):
 def test_nothing_is_saved_that_would_not_open():
     endless = []
     endless += [endless, endless]
-    with pytest.raises(MemoryLabError, match="nested too deeply"):
+    with pytest.raises(MemoryLabError, match="Could not save f.json"):
         write_versioned(Path("f.json"), "items", 1, endless)

@@ -21,7 +21,6 @@ from memorylab.base.host import IN_BROWSER
 from memorylab.base.progress import announce
 
 LOCK_SECONDS = 30
-DEEPEST = 100  # levels of JSON. Far more would overflow the stack of whatever walks them
 
 
 def given_path(path: str | os.PathLike[str]) -> Path:
@@ -59,9 +58,10 @@ def read_versioned(path: Path, field: str, version: int, decimal: Callable[[str]
     except BadInput:
         raise
     except (RecursionError, ValueError):
-        raise _too_much(path) from None
-    if _too_deep(stored):
-        raise _too_much(path)
+        raise BadInput(
+            f"{path} is nested too deeply, or holds too long a number, to be Memory Lab's. Choose another "
+            "file, or move this one away. It was left as it is."
+        ) from None
     if isinstance(stored, dict) and isinstance(stored.get("version"), int) and stored["version"] > version:
         raise BadInput(f"{path} was written by a newer Memory Lab. Upgrade Memory Lab to open it.")
     shaped = isinstance(stored, dict) and set(stored) == {"version", field}
@@ -78,12 +78,9 @@ def read_versioned(path: Path, field: str, version: int, decimal: Callable[[str]
 
 
 def write_versioned(path: Path, field: str, version: int, items: list[Any], *, public: bool = False) -> None:
-    stored = {"version": version, field: items}
-    if _too_deep(stored):
-        raise BadInput(f"Could not save {path} (a value is nested too deeply). Turn it into text first.")
     try:
-        text = json.dumps(stored, indent=2, ensure_ascii=False)
-    except (TypeError, ValueError) as error:
+        text = json.dumps({"version": version, field: items}, indent=2, ensure_ascii=False)
+    except (RecursionError, TypeError, ValueError) as error:
         raise BadInput(f"Could not save {path} ({error}). Turn that value into text first.") from None
     write_atomically(path, text + "\n", public=public)
 
@@ -159,10 +156,8 @@ def stamp_of(path: Path) -> object:
 
 def unused_name(path: Path) -> Path:
     """`name-1.ext`, or the first number after it that no file has."""
-    number = 1
-    while (candidate := path.with_name(f"{path.stem}-{number}{path.suffix}")).exists():
-        number += 1
-    return candidate
+    candidates = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
+    return next(candidate for candidate in candidates if not candidate.exists())
 
 
 def _refusing_repeats(path: Path, text: str) -> Callable[[list[tuple[str, Any]]], dict[str, Any]]:
@@ -192,21 +187,6 @@ def _replace(draft: Path, path: Path) -> None:
         except PermissionError:  # Windows refuses while a reader has the file open
             time.sleep(0.05)
     draft.replace(path)
-
-
-def _too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(DEEPEST):
-        nests = {id(one): one for one in level if isinstance(one, dict | list | tuple)}.values()
-        level = [item for nest in nests for item in (nest.values() if isinstance(nest, dict) else nest)]
-    return bool(level)
-
-
-def _too_much(path: Path) -> BadInput:
-    return BadInput(
-        f"{path} is nested too deeply, or holds too long a number, to be Memory Lab's. Choose another file, "
-        "or move this one away. It was left as it is."
-    )
 
 
 def _make_folder(folder: Path, public: bool) -> None:
