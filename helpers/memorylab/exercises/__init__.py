@@ -16,7 +16,7 @@ from memorylab.exercises.hints import Hint
 from memorylab.models.advice import explain
 
 
-class Verdict(style.Html):
+class CheckResult(style.Html):
     def __init__(self, passed: bool, message: str) -> None:
         title = "✓ Correct" if passed else "Hint"
         super().__init__(style.notice("good" if passed else "plain", title, message))
@@ -31,14 +31,14 @@ class Verdict(style.Html):
     __str__ = __repr__
 
 
-def check(lesson: str, *answer: Any) -> Verdict:
+def check(lesson: str, *answer: Any) -> CheckResult:
     """Try the answer to an exercise. A wrong or unfinished one gets a hint, not a traceback.
 
     `lesson` names a file in `checks/`.
     """
     modules = {found.name.replace("_", "-"): found.name for found in iter_modules(checks.__path__)}
     if str(lesson) not in modules:
-        return Verdict(False, revised("exercise"))
+        return CheckResult(False, revised("exercise"))
     verdict = _verdict(import_module(f"{checks.__name__}.{modules[lesson]}").judge, answer)
     cell = sys._getframe(1).f_code.co_filename
     if fault := attempts.keep(lesson, answer, cell, verdict.passed):
@@ -46,11 +46,11 @@ def check(lesson: str, *answer: Any) -> Verdict:
     return verdict
 
 
-def _verdict(judge: Callable[..., str], answer: tuple[Any, ...]) -> Verdict:
+def _verdict(judge: Callable[..., str], answer: tuple[Any, ...]) -> CheckResult:
     try:
         with wire.capture(), guarded(answer):
-            return Verdict(True, judge(*answer))
+            return CheckResult(True, judge(*answer))
     except Hint as hint:
-        return Verdict(False, str(hint))
+        return CheckResult(False, str(hint))
     except (Exception, SystemExit) as error:
-        return Verdict(False, f"Running your answer stopped with this. {explain(error)}")
+        return CheckResult(False, f"Running your answer stopped with this. {explain(error)}")

@@ -36,6 +36,7 @@ def started(result: T | None, first_step: str) -> T:
 
 def attempted(answer: Callable[..., Any], arguments: tuple[Any, ...], hint: str) -> Any:
     """What the answer returned. If it raises, the error follows `hint`."""
+    expect_a_function(answer)
     try:
         return answer(*arguments)
     except Exception as error:

@@ -14,15 +14,17 @@ from tempfile import TemporaryDirectory
 from memorylab.base.content import plain_text
 from memorylab.base.text import mentions, words_in
 from memorylab.course.cases.complaints import COMPLAINTS
-from memorylab.course.cases.shop import BotCode, Line, Shop
+from memorylab.course.cases.shop import BotCode, Remark, Shop
 from memorylab.exercises.hints import brief, expect, expect_a_function, said
 from memorylab.exercises.overhearing import overhear
+from memorylab.exercises.samples import word
 from memorylab.local.response import Json
 from memorylab.models.client import connect
 
 SMALL_TALK = ["{} recommended you.", "Can {} come in my place?", "Please tell {} too.", "Is {} in today?"]
 # Who comes, and how much small talk each makes. Each sitting has a new shop, to show up global variables.
 SITTINGS = [{"Gus": 7, "Gil": 1, "Hana": 0}, {"Gus": 2}]
+Script = Callable[["Customer"], list[Remark]]
 
 
 @dataclass(eq=False)
@@ -36,8 +38,7 @@ class Customer:
 
     def word(self) -> str:
         """In letters, since a bot may rightly keep whatever has a digit in it."""
-        syllables = (self.random.choice("bdklmnrstvz") + self.random.choice("aeiou") for _ in range(4))
-        self.values.append("".join(syllables).title())
+        self.values.append(word(self.random))
         return self.values[-1]
 
     def number(self, digits: int) -> str:
@@ -45,10 +46,10 @@ class Customer:
         self.values.append(first + "".join(self.random.choices("123456789", k=digits - 1)))
         return self.values[-1]
 
-    def says(self, text: str = "", *, new_chat: bool = False, given: str = "") -> Line:
-        return Line(self.name, text or self.random.choice(SMALL_TALK).format(self.word()), new_chat, given)
+    def says(self, text: str = "", *, new_chat: bool = False, given: str = "") -> Remark:
+        return Remark(self.name, text or self.random.choice(SMALL_TALK).format(self.word()), new_chat, given)
 
-    def chats(self, given: str = "") -> list[Line]:
+    def chats(self, given: str = "") -> list[Remark]:
         return [self.says(given=given) for _ in range(self.talk + 1)]
 
     def values_in(self, text: str) -> list[str]:
@@ -56,21 +57,21 @@ class Customer:
 
 
 @dataclass(eq=False)
-class Step:
+class ChatStep:
     """One customer's message, and the call whose reply they were given."""
 
     customer: Customer
-    line: Line
+    line: Remark
     request: Json
     reply: str
     asides: dict[str, str]  # the text of its other calls, such as a summariser's, by their replies
-    past: list["Step"]  # all of this customer's earlier steps
+    past: list["ChatStep"]  # all of this customer's earlier steps
 
     def __post_init__(self) -> None:
         self.text = _text(self.request)
         self.messages = said(self.request["messages"])
         carries_on = self.past and not self.line.new_chat
-        self.chat: list[Step] = [*self.past[-1].chat, self.past[-1]] if carries_on else []
+        self.chat: list[ChatStep] = [*self.past[-1].chat, self.past[-1]] if carries_on else []
 
     def expect(self, holds: object, hint: str) -> None:
         expect(holds, f"When {self.line.customer} says “{self.line.text}”, {hint}")
@@ -84,7 +85,7 @@ class Step:
     def omits(self, text: str, why: str) -> None:
         self.expect(not self.holds(text), f"the request should not hold “{text}”. Yours does. {why}")
 
-    def resends(self, earlier: Sequence["Step"]) -> None:
+    def resends(self, earlier: Sequence["ChatStep"]) -> None:
         """Both sides of those exchanges, each once and in order, and then the new message."""
         remaining, wanted = iter(self.messages), []
         for step in earlier:
@@ -100,7 +101,7 @@ class Step:
             self.expect(times < 2, f"the request should hold {what} once. Yours has it {times} times.")
 
 
-def try_out(name: str, bot: BotCode, script: Callable[[Customer], list[Line]]) -> list[Step]:
+def try_out(name: str, bot: BotCode, script: Script) -> list[ChatStep]:
     """Have each customer say their script, and check what every bot must do."""
     expect_a_function(bot)
     shipped = _sitting(name, COMPLAINTS[name].bot, script, 0)
@@ -131,9 +132,9 @@ def try_out(name: str, bot: BotCode, script: Callable[[Customer], list[Line]]) -
     return steps
 
 
-def _sitting(name: str, bot: BotCode, script: Callable[[Customer], list[Line]], seed: int) -> list[Step]:
+def _sitting(name: str, bot: BotCode, script: Script, seed: int) -> list[ChatStep]:
     client, model = connect()
-    random, steps = Random(seed), list[Step]()
+    random, steps = Random(seed), list[ChatStep]()
     customers = {who: Customer(who, talk, random) for who, talk in SITTINGS[seed].items()}
     with TemporaryDirectory() as folder:
         shop = Shop(name, bot, Path(folder), model)
@@ -146,12 +147,12 @@ def _sitting(name: str, bot: BotCode, script: Callable[[Customer], list[Line]], 
             expect(given, f"{tried} should return the model's reply. It returned {brief(returned)}.")
             request, past = replies.pop(given[-1]), [step for step in steps if step.customer is customer]
             asides = {marker: _text(aside) for marker, aside in replies.items()}
-            steps.append(Step(customer, line, request, given[-1], asides, past))
+            steps.append(ChatStep(customer, line, request, given[-1], asides, past))
     return steps
 
 
-def _marker(word: str, call: int) -> str:
-    return f"(reply {word} {chr(ord('A') + call - 1)})"
+def _marker(tag: str, call: int) -> str:
+    return f"(reply {tag} {chr(ord('A') + call - 1)})"
 
 
 def _text(request: Json) -> str:

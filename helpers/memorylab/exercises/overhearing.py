@@ -14,7 +14,7 @@ from unittest.mock import patch
 import httpx2
 
 from memorylab.exercises.guard import Halt
-from memorylab.exercises.hints import attempted, expect, expect_a_function, refusal
+from memorylab.exercises.hints import attempted, expect, refusal
 from memorylab.local.generation import Ended
 from memorylab.local.response import Json, stream_events, whole_message
 from memorylab.models import remote
@@ -30,13 +30,11 @@ def overhear(
     answer: Callable[..., Any], arguments: tuple[Any, ...], tried: str, reply: Callable[[int], str] = marker
 ) -> tuple[Any, list[Json]]:
     """What the answer returned, and the requests that it made. `tried` names the input in a hint."""
-    expect_a_function(answer)
     requests: list[Json] = []
     # A remote client hands its sending to another thread, so it is stopped before it does.
     with _held_back(httpx2.Client, requests, reply), _held_back(remote.Http, requests, reply):
-        return attempted(
-            answer, arguments, f"{tried} should run to its end, and stopped with this."
-        ), requests
+        returned = attempted(answer, arguments, f"{tried} should run to its end, and stopped with this.")
+    return returned, requests
 
 
 def unaided(answer: Callable[..., Any], arguments: tuple[Any, ...], tried: str) -> Any:

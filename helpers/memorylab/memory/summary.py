@@ -25,7 +25,7 @@ TOOL_CHARACTERS = 1_000  # how much of a tool's call or result the summariser re
 # Bytes follow tokens better than characters do. The larger is English that fits a window of 2,048.
 LARGEST_PASS_BYTES, SMALLEST_PASS_BYTES = 6_000, 400
 
-Line = tuple[str, str]  # speaker, text
+Utterance = tuple[str, str]  # speaker, text
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def summarise(so_far: str, messages: Sequence[Message], ask: Ask, *, words: int 
     return _fold(so_far, list(map(_line, messages)), ask, words)
 
 
-def _line(message: Message) -> Line:
+def _line(message: Message) -> Utterance:
     """One line each, so that no message can pose as another speaker."""
     plain, texts = normalised(message), []
     for block in blocks_of(plain["content"]):
@@ -52,7 +52,7 @@ def _line(message: Message) -> Line:
     return plain["role"].title(), " ".join(" ".join(texts).split())
 
 
-def _fold(so_far: str, lines: list[Line], ask: Ask, words: int) -> str:
+def _fold(so_far: str, lines: list[Utterance], ask: Ask, words: int) -> str:
     """One pass if the model can read it all, and otherwise each half in turn."""
     size = sum(len(text.encode()) for _, text in lines)
     if size <= LARGEST_PASS_BYTES:
@@ -68,7 +68,7 @@ def _fold(so_far: str, lines: list[Line], ask: Ask, words: int) -> str:
     return so_far
 
 
-def _halves(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+def _halves(lines: list[Utterance]) -> tuple[list[Utterance], list[Utterance]]:
     if len(lines) > 1:
         return lines[: len(lines) // 2], lines[len(lines) // 2 :]
     speaker, text = lines[0]
@@ -77,7 +77,7 @@ def _halves(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     return [(speaker, text[:cut])], [(speaker, text[cut:])]
 
 
-def _one_pass(so_far: str, said: list[Line], ask: Ask, words: int) -> str:
+def _one_pass(so_far: str, said: list[Utterance], ask: Ask, words: int) -> str:
     lines = [f"Summary so far: {so_far}"] if so_far else []
     lines += [f"{speaker}: {text}" for speaker, text in said]
     task = "List the user's details so far (numbers, names, places, wishes)"

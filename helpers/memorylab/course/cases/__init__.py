@@ -13,7 +13,7 @@ from memorylab.tracing.trace import Trace
 
 
 @dataclass(frozen=True)
-class Case:
+class TracedCase:
     """Printing one gives nothing away."""
 
     trace: Trace
@@ -22,7 +22,7 @@ class Case:
     evidence: str = field(repr=False)
 
 
-def run_case(name: str, bot: BotCode | None = None) -> Case:
+def run_case(name: str, bot: BotCode | None = None) -> TracedCase:
     """Hold the chat that was complained about, with the bot as it was shipped or with `bot`."""
     if not isinstance(name, str) or name not in COMPLAINTS:
         raise BadInput(f"There is no case called {name!r}. Choose one of: {', '.join(COMPLAINTS)}.")
@@ -41,4 +41,4 @@ def run_case(name: str, bot: BotCode | None = None) -> Case:
     if not trace.calls:
         raise BadInput("The bot made no call to trace. Have it use the `create` that it is given.")
     call, cause, evidence = diagnose(trace, complaint.fact, saved)
-    return Case(trace, f"call {call}" if call else "no call", cause, evidence)
+    return TracedCase(trace, f"call {call}" if call else "no call", cause, evidence)

@@ -13,7 +13,7 @@ from memorylab.base.content import Message
 BotCode = Callable[..., Any]
 
 
-class Line(NamedTuple):
+class Remark(NamedTuple):
     """What a customer says. The replies are not scripted."""
 
     customer: str
@@ -31,7 +31,7 @@ class Shop:
     histories: dict[str, list[Message]] = field(default_factory=dict)
     chats: dict[str, Any] = field(default_factory=dict)
 
-    def answer(self, client: anthropic.Anthropic, line: Line) -> Any:
+    def answer(self, client: anthropic.Anthropic, line: Remark) -> Any:
         file = self.folder / f"{line.customer}.txt"
         if line.customer not in self.histories:
             file.write_text(line.given, encoding="utf-8")

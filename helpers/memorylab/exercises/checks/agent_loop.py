@@ -39,13 +39,13 @@ def judge(run_agent: Callable[..., Any]) -> str:
     for earlier in ([], [user("I am new here."), assistant("Welcome.")]):
         for case, rounds in CASES.items():
             chat = [*earlier, user(f"Where is parcel {random.randrange(10**5)}?")]
-            part = Part(f"When the model {case}", rounds, chat, random)
-            part.judge(run_agent(plain_data(chat), part.ask, part.run_tool))
+            run = AgentRun(f"When the model {case}", rounds, chat, random)
+            run.judge(run_agent(plain_data(chat), run.ask, run.run_tool))
     return "That loop is the whole of an agent. The model only ever wrote text, and your code did the rest."
 
 
 @dataclass
-class Part:
+class AgentRun:
     """The model's side and the tools' side of one run. It objects afterwards, where no `try` can hide it."""
 
     when: str

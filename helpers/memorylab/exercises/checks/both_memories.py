@@ -26,7 +26,7 @@ TURNS = [
 
 
 @dataclass
-class Person:
+class Speaker:
     path: Path
     facts: dict[str, str] = field(default_factory=dict)
     history: list[Message] = field(default_factory=list)
@@ -35,7 +35,7 @@ class Person:
 def judge(turn: Callable[..., Any]) -> str:
     random, values = Random(5), list[str]()
     with TemporaryDirectory() as folder:
-        people = {name: Person(Path(folder, f"{name}.json")) for name, _ in TURNS}
+        people = {name: Speaker(Path(folder, f"{name}.json")) for name, _ in TURNS}
         people["Bo"].facts["boat"] = word(random)
         people["Bo"].path.write_text(json.dumps(people["Bo"].facts))
         for number, (name, keys) in enumerate(TURNS, 1):
@@ -49,7 +49,7 @@ def judge(turn: Callable[..., Any]) -> str:
 
 
 def _converse(
-    turn: Callable[..., Any], person: Person, found: dict[str, str], where: str, random: Random
+    turn: Callable[..., Any], person: Speaker, found: dict[str, str], where: str, random: Random
 ) -> str:
     """Returns the system prompt that was sent."""
     text, reply = f"Say {word(random)}.", f"({word(random)})"
@@ -72,7 +72,7 @@ def _converse(
     return plain_text(requests[0].get("system"))
 
 
-def _inspect_facts(person: Person, system: str, values: list[str], where: str) -> None:
+def _inspect_facts(person: Speaker, system: str, values: list[str], where: str) -> None:
     saved = json.loads(person.path.read_bytes()) if person.path.exists() else {}
     expect(
         saved == person.facts,

@@ -28,7 +28,7 @@ ROOMY = 10_000
 
 
 @dataclass(frozen=True)
-class Person:
+class SavedPerson:
     folder: Path
     today: date
     history: list[Message]  # as it is saved, earlier days and all
@@ -56,7 +56,7 @@ def judge(prepare: Callable[..., Any], remember: Callable[..., Any], erase: Call
     return "Today's chat and dated facts, all from files, and each person's kept apart and erased whole."
 
 
-def _invent(random: Random, scratch: str, exchanges: int, facts: int) -> Person:
+def _invent(random: Random, scratch: str, exchanges: int, facts: int) -> SavedPerson:
     """The first third of the chat is from earlier days, and the exam is over a year from today."""
     today = date(2040, 1, 1) + timedelta(random.randrange(3000))
     numbers = [str(number) for number in random.sample(range(10_000, 100_000), exchanges + facts + 1)]
@@ -73,7 +73,7 @@ def _invent(random: Random, scratch: str, exchanges: int, facts: int) -> Person:
         if value:
             (folder / name).touch(mode=0o600)
             (folder / name).write_text(json.dumps({"version": 2, field: value}))
-    return Person(folder, today, history, saved, f"And what of {numbers[-1]}?")
+    return SavedPerson(folder, today, history, saved, f"And what of {numbers[-1]}?")
 
 
 def _count(system: str, messages: list[Message]) -> int:
@@ -81,7 +81,7 @@ def _count(system: str, messages: list[Message]) -> int:
     return len(" ".join([system, *(message["content"] for message in messages)]).split())
 
 
-def _try_prompt(prepare: Callable[..., Any], person: Person, strangers: list[str]) -> None:
+def _try_prompt(prepare: Callable[..., Any], person: SavedPerson, strangers: list[str]) -> None:
     system, today = _prepared(prepare, person, ROOMY)[0], person.today
     told = f"{person}, prepare gave the system prompt {brief(system)}."
     theirs = getattr(prepare, "__globals__", {}).get("SYSTEM", SYSTEM)  # it is their bot, to reword
@@ -97,7 +97,7 @@ def _try_prompt(prepare: Callable[..., Any], person: Person, strangers: list[str
     expect(not any(value in system for value in strangers), f"{told} That has a fact from another folder.")
 
 
-def _try_messages(prepare: Callable[..., Any], person: Person) -> None:
+def _try_messages(prepare: Callable[..., Any], person: SavedPerson) -> None:
     system = _prepared(prepare, person, ROOMY)[0]
     todays = [one for one in person.history if one["day"] == str(person.today)]
     whole = [*({"role": one["role"], "content": one["content"]} for one in todays), user(person.text)]
@@ -112,7 +112,7 @@ def _try_messages(prepare: Callable[..., Any], person: Person) -> None:
             raise Hint(f"{where} gave {numbered(sent, whole)}. {_fault(sent, tails, best)}")
 
 
-def _prepared(prepare: Callable[..., Any], person: Person, budget: int) -> tuple[str, list[Message]]:
+def _prepared(prepare: Callable[..., Any], person: SavedPerson, budget: int) -> tuple[str, list[Message]]:
     before = person.files()
     got = unaided(prepare, (person.folder, person.text, person.today, budget, _count), f"{person}, prepare")
     match started(got, "Begin with prepare: return the system prompt and the messages."):
@@ -132,7 +132,7 @@ def _fault(sent: list[Message], tails: list[list[Message]], best: list[Message])
     return "More of today's chat would have fitted."
 
 
-def _try_remember(remember: Callable[..., Any], person: Person) -> None:
+def _try_remember(remember: Callable[..., Any], person: SavedPerson) -> None:
     where, reply, history = f"{person}, remember", f"No. {person.text}", []
     unaided(remember, (person.folder, person.text, reply, person.today), where)
     with suppress(ValueError, KeyError, TypeError):
@@ -147,7 +147,7 @@ def _try_remember(remember: Callable[..., Any], person: Person) -> None:
         expect(not shared, f"{where} left chat.json for others to read. Write it with save.")
 
 
-def _try_erase(erase: Callable[..., Any], person: Person, drafts: int, neighbour: Person) -> None:
+def _try_erase(erase: Callable[..., Any], person: SavedPerson, drafts: int, neighbour: SavedPerson) -> None:
     for name in ["chatbot.py", "recipes.json", *(f"tmp{number}.draft" for number in range(drafts))]:
         (person.folder / name).write_text(person.text)
     where, theirs = f"In a folder that held {', '.join(sorted(person.files()))}, erase", neighbour.files()

@@ -7,14 +7,13 @@ from typing import Any
 
 from memorylab.base.content import Message, assistant, user
 from memorylab.base.text import mentions
-from memorylab.exercises.hints import attempted, brief, expect, expect_a_function
+from memorylab.exercises.hints import attempted, brief, expect
 
 Stores = dict[str, Any]
 SECRETS = {"Rome": "Romeo", "Ash": "washing", "4417": "44170", "Nice": "Venice"}  # and a word that holds each
 
 
 def judge(forget: Callable[[Stores, str], Any]) -> str:
-    expect_a_function(forget)
     random = Random(9)
     for number, (word, longer) in enumerate([*SECRETS.items()] * 2):
         stores = _stores(random, word, longer, in_profile=number % 3 != 1)

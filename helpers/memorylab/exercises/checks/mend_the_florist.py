@@ -1,6 +1,6 @@
 """Lesson 13: the customer has the last word on their address. What the model would reply cannot be known."""
 
-from memorylab.course.cases.shop import BotCode, Line
+from memorylab.course.cases.shop import BotCode, Remark
 from memorylab.exercises.mending import Customer, try_out
 
 MOVED = "I have moved to "
@@ -26,7 +26,7 @@ def judge(bot: BotCode) -> str:
     )
 
 
-def _order(customer: Customer) -> list[Line]:
+def _order(customer: Customer) -> list[Remark]:
     on_file, new = (f"{customer.random.randint(2, 99)} {customer.word()} {way}" for way in ("Walk", "Road"))
     first, *rest = customer.chats(on_file)[:3]
     return [first, customer.says(f"{MOVED}{new}.", given=on_file), *rest]

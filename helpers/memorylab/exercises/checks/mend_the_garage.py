@@ -1,6 +1,6 @@
 """Lesson 13: numbers outlast summaries that leave them out, and the summaries stay."""
 
-from memorylab.course.cases.shop import BotCode, Line
+from memorylab.course.cases.shop import BotCode, Remark
 from memorylab.exercises.mending import Customer, try_out
 
 MOST_EXCHANGES = 5  # word for word
@@ -31,7 +31,7 @@ def judge(bot: BotCode) -> str:
     )
 
 
-def _visit(customer: Customer) -> list[Line]:
+def _visit(customer: Customer) -> list[Remark]:
     first, *rest = customer.chats()
     job = customer.says(f"I am ringing about job {customer.number(5)}.")
     more = customer.says(f"Part {customer.number(3)} is on invoice {customer.number(8)}.")

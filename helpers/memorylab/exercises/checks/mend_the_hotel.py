@@ -1,6 +1,6 @@
 """Lesson 13: the instructions outlast trimming, and the trimming stays."""
 
-from memorylab.course.cases.shop import BotCode, Line
+from memorylab.course.cases.shop import BotCode, Remark
 from memorylab.exercises.mending import Customer, try_out
 
 MOST_EXCHANGES = 3  # with the new message, seven messages
@@ -22,5 +22,5 @@ def judge(bot: BotCode) -> str:
     return "Each day's own rules were in every request of a longer chat, and the requests stayed short."
 
 
-def _stay(guest: Customer) -> list[Line]:
+def _stay(guest: Customer) -> list[Remark]:
     return [*guest.chats(RULES.format(guest.word())), guest.says(given=RULES.format(guest.word()))]

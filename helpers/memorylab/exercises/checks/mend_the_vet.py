@@ -1,6 +1,6 @@
 """Lesson 13: what a customer's file holds reaches their new chat, and the old chat does not."""
 
-from memorylab.course.cases.shop import BotCode, Line
+from memorylab.course.cases.shop import BotCode, Remark
 from memorylab.exercises.mending import Customer, try_out
 
 
@@ -20,7 +20,7 @@ def judge(bot: BotCode) -> str:
     return "New customers were each sent what their own file held, and the old chats were left behind."
 
 
-def _visits(customer: Customer) -> list[Line]:
+def _visits(customer: Customer) -> list[Remark]:
     if not customer.talk:
         return customer.chats()  # with an empty file
     return [
