@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memorylab.base.settings import setting
-from memorylab.local.downloads import HubFile
+from memorylab.local.downloads import HubFile, pinned
 from memorylab.local.tokenizer import Tokenizer
 
 # Part of every recording's key and of the converted folder's name: raise it when replies could change.
@@ -50,49 +50,17 @@ class LocalModel:
         return self.shards[0].folder / f"onnx-v{ENGINE_VERSION}"
 
 
-def _smollm3(name: str, size: int, sha256: str) -> HubFile:
-    return HubFile("HuggingFaceTB/SmolLM3-3B", "fcdab600285a1a9288ed2b08a38e2499bb9cca79", name, size, sha256)
-
-
-def _smollm2(parameters: str, name: str, size: int, sha256: str) -> HubFile:
-    revision = {
-        "1.7B": "31b70e2e869a7173562077fd711b654946d38674",
-        "360M": "a10cc1512eabd3dde888204e902eca88bddb4951",
-        "135M": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
-    }[parameters]
-    return HubFile(f"HuggingFaceTB/SmolLM2-{parameters}-Instruct", revision, name, size, sha256)
-
-
+_SMOLLM3, _SMOLLM2 = "HuggingFaceTB/SmolLM3-3B", "HuggingFaceTB/SmolLM2-{}-Instruct"
 _SMOLLM3_TOKENIZER = Tokenizer(
-    _smollm3(
-        "tokenizer.json", 17_208_819, "7b6a500b662a34eb3f0374db856ba4ad7de4c81040571d78dc0d357238930005"
-    ),
+    pinned(_SMOLLM3, "tokenizer.json"),
     markers=("<think>", "</think>", "<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>"),
 )
-_SMOLLM2_TOKENIZER = Tokenizer(
-    _smollm2(
-        "1.7B",
-        "tokenizer.json",
-        2_104_556,
-        "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
-    )
-)
+_SMOLLM2_TOKENIZER = Tokenizer(pinned(_SMOLLM2.format("1.7B"), "tokenizer.json"))
 
 # Largest first.
 MODELS = {
     "local": LocalModel(
-        (
-            _smollm3(
-                "model-00001-of-00002.safetensors",
-                4_966_315_264,
-                "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
-            ),
-            _smollm3(
-                "model-00002-of-00002.safetensors",
-                1_183_919_744,
-                "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
-            ),
-        ),
+        tuple(pinned(_SMOLLM3, f"model-0000{part}-of-00002.safetensors") for part in (1, 2)),
         _SMOLLM3_TOKENIZER,
         ram_needed=3.6e9,
         converted_size=2.8e9,
@@ -107,14 +75,7 @@ MODELS = {
         bulk_bits=4,
     ),
     "local-medium": LocalModel(
-        (
-            _smollm2(
-                "1.7B",
-                "model.safetensors",
-                3_422_777_952,
-                "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
-            ),
-        ),
+        (pinned(_SMOLLM2.format("1.7B"), "model.safetensors"),),
         _SMOLLM2_TOKENIZER,
         ram_needed=3.0e9,
         converted_size=2.2e9,
@@ -124,14 +85,7 @@ MODELS = {
         rope_theta=130_000,
     ),
     "local-small": LocalModel(
-        (
-            _smollm2(
-                "360M",
-                "model.safetensors",
-                723_674_912,
-                "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e",
-            ),
-        ),
+        (pinned(_SMOLLM2.format("360M"), "model.safetensors"),),
         _SMOLLM2_TOKENIZER,
         ram_needed=0.8e9,
         converted_size=0.6e9,
@@ -142,14 +96,7 @@ MODELS = {
     ),
     # For testing the engine: too small to follow a lesson.
     "local-tiny": LocalModel(
-        (
-            _smollm2(
-                "135M",
-                "model.safetensors",
-                269_060_552,
-                "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
-            ),
-        ),
+        (pinned(_SMOLLM2.format("135M"), "model.safetensors"),),
         _SMOLLM2_TOKENIZER,
         ram_needed=0.4e9,
         converted_size=0.3e9,

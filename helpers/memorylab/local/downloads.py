@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import time
+import tomllib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ HASHED_BELOW_BYTES = 50_000_000  # a larger file is hashed only as it arrives: e
 CHUNK_BYTES = 65_536
 FRUITLESS_ATTEMPTS = 3
 MOST_WAITS, USUAL_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 10, 600  # for a host that asks us to slow down
+_PINS = tomllib.loads(Path(__file__).with_name("pins.toml").read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,10 @@ class HubFile:
 
     def bytes_to_fetch(self) -> int:
         return 0 if self.is_cached() else max(self.size - _size(self.partial), 0)
+
+
+def pinned(repo: str, name: str) -> HubFile:
+    return HubFile(repo, _PINS[repo]["revision"], name, **_PINS[repo]["files"][name])
 
 
 def fetch(file: HubFile, *, consented: bool = False) -> Path:

@@ -12,23 +12,10 @@ from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 from memorylab.base.stopping import raise_if_stopped
 from memorylab.base.text import well_formed
 from memorylab.local import recordings
-from memorylab.local.downloads import HubFile, fetch
+from memorylab.local.downloads import fetch, pinned
 
-_REPO, _REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
-WEIGHTS = HubFile(
-    _REPO,
-    _REVISION,
-    "onnx/model_quantized.onnx",
-    22_972_370,
-    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-)
-VOCABULARY = HubFile(
-    _REPO,
-    _REVISION,
-    "tokenizer.json",
-    711_661,
-    "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-)
+WEIGHTS = pinned("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx")
+VOCABULARY = pinned(WEIGHTS.repo, "tokenizer.json")
 MAX_TOKENS = 256  # the model ignores the rest of a longer text
 
 
@@ -40,7 +27,7 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
 @lru_cache(maxsize=50_000)
 def _embed_one(text: str) -> NDArray[np.float16]:
     raise_if_stopped()
-    question = {"kind": "embedding", "model": _REVISION, "text": text}
+    question = {"kind": "embedding", "model": WEIGHTS.revision, "text": text}
     packed, _ = recordings.recorded_or_run(question, lambda: base64.b64encode(_run(text).tobytes()).decode())
     return np.frombuffer(base64.b64decode(packed), dtype="<f2")
 
