@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+import tokenizers
 from numpy.typing import NDArray
-from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from memorylab.base.stopping import raise_if_stopped
 from memorylab.base.text import well_formed
@@ -35,7 +35,7 @@ def _embed_one(text: str) -> NDArray[np.float16]:
 def _run(text: str) -> NDArray[np.float16]:
     # One text per run: this model quantises per batch, so neighbours would change the vector.
     session, vocabulary = _load()
-    encoding = vocabulary.encode(well_formed(text), padding=None, truncation=Truncation(MAX_TOKENS))
+    encoding = vocabulary.encode(well_formed(text), padding=None, truncation=tokenizers.Truncation(MAX_TOKENS))
     ids = np.array([encoding.ids], dtype=np.int64)
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
     mean = session.run(None, inputs)[0][0].mean(axis=0)
@@ -43,10 +43,10 @@ def _run(text: str) -> NDArray[np.float16]:
 
 
 @cache
-def _load() -> tuple[Any, CompiledTokenizer]:
+def _load() -> tuple[Any, "tokenizers.CompiledTokenizer"]:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a sentence is too small a job to share
     session = onnxruntime.InferenceSession(str(fetch(WEIGHTS)), options, providers=["CPUExecutionProvider"])
-    return session, Tokenizer.from_file(fetch(VOCABULARY)).compile()
+    return session, tokenizers.Tokenizer.from_file(fetch(VOCABULARY)).compile()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from memorylab.base.text import well_formed
 from memorylab.local.downloads import HubFile, fetch
@@ -19,15 +19,20 @@ class Tokenizer:
     file: HubFile
     markers: tuple[str, ...] = ()  # its tokens for structure, beyond those that start and end a turn
 
+    @cache  # noqa: B019  (the catalog keeps every tokenizer anyway)
     def load(self) -> "CompiledTokenizer":
-        return _compiled(self)
+        import tokenizers
+
+        loaded = tokenizers.Tokenizer.from_file(fetch(self.file))
+        loaded.add_special_tokens(list(self.markers))  # the publisher leaves these open to typed text
+        return loaded.compile()
 
     def encode(self, text: str) -> list[int]:
         """Token ids of plain text: a typed marker stays ordinary characters."""
         return self.load().encode(well_formed(text), encode_special_tokens=True).ids
 
     def marker(self, name: str) -> int:
-        return _marker(self, name)
+        return cast(int, self.load().token_to_id(name))
 
     def count_each(self, texts: Iterable[str]) -> list[int]:
         batch = [well_formed(text) for text in texts]
@@ -39,18 +44,3 @@ class Tokenizer:
     def split(self, text: str) -> list[str]:
         """One string per token. A token that holds only part of a character shows as U+FFFD."""
         return [self.decode([token]) for token in self.encode(text)]
-
-
-@cache
-def _compiled(tokenizer: Tokenizer) -> "CompiledTokenizer":
-    import tokenizers
-
-    loaded = tokenizers.Tokenizer.from_file(fetch(tokenizer.file))
-    loaded.add_special_tokens(list(tokenizer.markers))  # the publisher leaves these open to typed text
-    return loaded.compile()
-
-
-@cache
-def _marker(tokenizer: Tokenizer, name: str) -> int:
-    """Cached, because counting a request asks for each marker once a message."""
-    return tokenizer.load().encode(name).ids[0]

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
+from typing import Literal
 
 from memorylab.base.bundled import bundled
-from memorylab.base.errors import NoLiveModel
 from memorylab.browser.layout import TOKENIZER_LIBRARY
 from memorylab.browser.stand_ins import javascript
 
@@ -20,29 +21,29 @@ class Encoding:
         return len(self.ids)
 
 
-class Truncation:
-    def __init__(self, length: int) -> None:
-        raise NoLiveModel  # only the embedder truncates
-
-
 class CompiledTokenizer:
+    """It always reads a special token as plain text, and always writes one out."""
+
     def __init__(self, path: Path, markers: Sequence[str]) -> None:
         library = bundled(TOKENIZER_LIBRARY).read_text(encoding="utf-8")
         make = javascript.load("tokenizer.js")
         self._tokenizer = make(javascript.file_system(), library, str(path), json.dumps(list(markers)))
-        self._ids = lru_cache(maxsize=8192)(self._ids_afresh)
+        self._plain_ids = lru_cache(maxsize=8192)(lambda text: json.loads(self._tokenizer.encode(text)))
+        self._special = {token["id"]: token["content"] for token in json.loads(self._tokenizer.special)}
+        self.token_to_id = {name: token for token, name in self._special.items()}.get
 
-    def encode(self, text: str, encode_special_tokens: bool = False) -> Encoding:
-        return Encoding(list(self._ids(text, encode_special_tokens)))
+    def encode(self, text: str, encode_special_tokens: Literal[True]) -> Encoding:
+        return Encoding(list(self._plain_ids(text)))
 
-    def encode_batch(self, texts: Iterable[str], encode_special_tokens: bool = False) -> list[Encoding]:
+    def encode_batch(self, texts: Iterable[str], encode_special_tokens: Literal[True]) -> list[Encoding]:
         return [self.encode(text, encode_special_tokens) for text in texts]
 
-    def decode(self, ids: Sequence[int], skip_special_tokens: bool) -> str:
-        return str(self._tokenizer.decode(json.dumps(list(ids)), skip_special_tokens))
-
-    def _ids_afresh(self, text: str, as_plain_text: bool) -> list[int]:
-        return list(json.loads(self._tokenizer.encode(text, as_plain_text)))
+    def decode(self, ids: Sequence[int], skip_special_tokens: Literal[False]) -> str:
+        runs = groupby(ids, key=self._special.get)
+        return "".join(
+            name * len(list(run)) if name else self._tokenizer.decode(json.dumps(list(run)))
+            for name, run in runs
+        )
 
 
 class Tokenizer:

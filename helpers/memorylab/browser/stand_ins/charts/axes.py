@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from memorylab.base.errors import BadInput
-from memorylab.browser.stand_ins.charts.axis import Axis, numbers
+from memorylab.browser.stand_ins.charts.axis import Axis, Span, numbers
 from memorylab.browser.stand_ins.charts.unsupported import Partial, Unsupported, refuse
 
 CYCLE = ("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd", "#8c564b", "#e377c2", "#7f7f7f")
 DASHES = {"-": "none", "--": "7 4", "-.": "7 3 2 3", ":": "2 3", "": ""}
 MARKERS = "osD^vXP*"
-Span = tuple[float, float]
 
 
 @dataclass(repr=False)
@@ -26,7 +25,7 @@ class Bars:
 
 
 @dataclass(repr=False)
-class Line:
+class Curve:
     """With no `xs`, it is a rule across the panel."""
 
     xs: list[float]
@@ -41,14 +40,16 @@ class Line:
 class Axes(Partial):
     def __init__(self) -> None:
         self.xaxis, self.yaxis, self.heading = Axis(), Axis(), ""
-        self.marks: list[Bars | Line] = []
-        self.key: list[tuple[Bars | Line, str]] = []  # the legend's entries
+        self.marks: list[Bars | Curve] = []
+        self.key: list[tuple[Bars | Curve, str]] = []  # the legend's entries
+        self.set_xlabel, self.set_ylabel = self.xaxis.set_label_text, self.yaxis.set_label_text
+        self.set_xticks, self.set_yticks = self.xaxis.set_ticks, self.yaxis.set_ticks
 
     def bar(self, x: Any, height: Any, width: float = 0.8, bottom: Any = 0, **style: Any) -> Bars:
-        return self._bars(self.xaxis, self.yaxis, x, height, width, bottom, style)
+        return self._bars(self.xaxis.slots(x, width), self.yaxis, height, bottom, style)
 
     def barh(self, y: Any, width: Any, height: float = 0.8, left: Any = 0, **style: Any) -> Bars:
-        bars = self._bars(self.yaxis, self.xaxis, y, width, height, left, style)
+        bars = self._bars(self.yaxis.slots(y, height), self.xaxis, width, left, style)
         bars.boxes = [(ends, edges) for edges, ends in bars.boxes]
         return bars
 
@@ -56,7 +57,7 @@ class Axes(Partial):
         refuse(options)
         bars.captions = [fmt.format(size) if "{" in fmt else fmt % size for size in bars.sizes]
 
-    def plot(self, *data: Any, **style: Any) -> list[Line]:
+    def plot(self, *data: Any, **style: Any) -> list[Curve]:
         series, short = (data[:-1], data[-1]) if data and isinstance(data[-1], str) else (data, "-")
         if len(series) not in (1, 2):
             raise Unsupported("More than one line in a call of plot")
@@ -68,14 +69,14 @@ class Axes(Partial):
         _require_pairs(xs, ys)
         return [self._line(xs, ys, {"marker": marker, "linestyle": dashes} | style)]
 
-    def scatter(self, x: Any, y: Any, **style: Any) -> Line:
+    def scatter(self, x: Any, y: Any, **style: Any) -> Curve:
         return self.plot(x, y, "o", **style)[0]
 
-    def axhline(self, y: float = 0, **style: Any) -> Line:
+    def axhline(self, y: float = 0, **style: Any) -> Curve:
         return self._line([], self.yaxis.places([y]), style)
 
-    def get_lines(self) -> list[Line]:
-        return [mark for mark in self.marks if isinstance(mark, Line)]
+    def get_lines(self) -> list[Curve]:
+        return [mark for mark in self.marks if isinstance(mark, Curve)]
 
     def legend(self, *given: Sequence[Any], reverse: bool = False, **options: Any) -> None:
         refuse(options)
@@ -92,27 +93,11 @@ class Axes(Partial):
         refuse(options)
         self.heading = str(label)
 
-    def set_xlabel(self, label: object, **options: Any) -> None:
-        refuse(options)
-        self.xaxis.label = str(label)
-
-    def set_ylabel(self, label: object, **options: Any) -> None:
-        refuse(options)
-        self.yaxis.label = str(label)
-
     def set_xlim(self, left: Any = None, right: Any = None) -> None:
         self.xaxis.limit(left, right)
 
     def set_ylim(self, bottom: Any = None, top: Any = None) -> None:
         self.yaxis.limit(bottom, top)
-
-    def set_xticks(self, ticks: Any, labels: Any = None, **options: Any) -> None:
-        refuse(options)
-        self.xaxis.mark(ticks, labels)
-
-    def set_yticks(self, ticks: Any, labels: Any = None, **options: Any) -> None:
-        refuse(options)
-        self.yaxis.mark(ticks, labels)
 
     def invert_yaxis(self) -> None:
         self.yaxis.inverted = not self.yaxis.inverted
@@ -120,18 +105,8 @@ class Axes(Partial):
     def margins(self, x: float = 0.05, y: float = 0.05) -> None:
         self.xaxis.margin, self.yaxis.margin = x, y
 
-    def _bars(
-        self,
-        along: Axis,
-        out: Axis,
-        at: Any,
-        sizes: Any,
-        thickness: float,
-        floors: Any,
-        style: dict[str, Any],
-    ) -> Bars:
+    def _bars(self, edges: list[Span], out: Axis, sizes: Any, floors: Any, style: dict[str, Any]) -> Bars:
         refuse(style, "color", "hatch", "label")
-        edges = [(place - thickness / 2, place + thickness / 2) for place in along.places(at)]
         sizes, floors = (
             numbers(given if isinstance(given, Iterable) else [given] * len(edges))
             for given in (sizes, floors)
@@ -139,26 +114,23 @@ class Axes(Partial):
         _require_pairs(edges, sizes)
         _require_pairs(edges, floors)
         ends = [(floor, floor + size) for floor, size in zip(floors, sizes, strict=True)]
-        along.values += [edge for span in edges for edge in span]
         out.values += [end for span in ends for end in span]
         out.floors += floors
         names = given if isinstance(given := style.get("color"), list) and given else [given]
         colours = [self._colour(names[index % len(names)], Bars) for index in range(len(edges))]
         boxes = list(zip(edges, ends, strict=True))
-        self.marks.append(
-            bars := Bars(boxes, sizes, colours, style.get("hatch", ""), str(style.get("label", "")))
-        )
+        bars = Bars(boxes, sizes, colours, style.get("hatch", ""), str(style.get("label", "")))
+        self.marks.append(bars)
         return bars
 
-    def _line(self, xs: list[float], ys: list[float], style: dict[str, Any]) -> Line:
+    def _line(self, xs: list[float], ys: list[float], style: dict[str, Any]) -> Curve:
         refuse(style, "color", "linestyle", "marker", "markersize", "label")
         dashes, marker = style.get("linestyle", "-"), style.get("marker", "")
         if dashes not in DASHES or marker not in ("", *MARKERS):
             raise Unsupported(f"The style {marker if dashes in DASHES else dashes!r}")
-        colour, label = self._colour(style.get("color"), Line), str(style.get("label", ""))
-        self.marks.append(
-            line := Line(xs, ys, colour, DASHES[dashes], marker, style.get("markersize", 6), label)
-        )
+        colour, label = self._colour(style.get("color"), Curve), str(style.get("label", ""))
+        line = Curve(xs, ys, colour, DASHES[dashes], marker, style.get("markersize", 6), label)
+        self.marks.append(line)
         return line
 
     def _colour(self, name: object, kind: type) -> str:

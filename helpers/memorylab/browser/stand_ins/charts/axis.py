@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from memorylab.base.errors import BadInput
-from memorylab.browser.stand_ins.charts.unsupported import Partial, Unsupported
+from memorylab.browser.stand_ins.charts.unsupported import Partial, Unsupported, refuse
 
 MOST_TICKS = 7
+Span = tuple[float, float]
 
 
 @dataclass
@@ -31,7 +32,12 @@ class Axis(Partial):
         low, high = low if isinstance(low, Iterable) else (low, high)
         self.low, self.high = self.low if low is None else low, self.high if high is None else high
 
-    def mark(self, ticks: Any, labels: Any) -> None:
+    def set_label_text(self, label: object, **options: Any) -> None:
+        refuse(options)
+        self.label = str(label)
+
+    def set_ticks(self, ticks: Any, labels: Any = None, **options: Any) -> None:
+        refuse(options)
         places = numbers(ticks)
         names = [f"{place:,.10g}" for place in places] if labels is None else map(str, labels)
         self.ticks = dict(zip(places, names, strict=False))
@@ -45,6 +51,12 @@ class Axis(Partial):
             self.ticks = {place: name for name, place in known.items()}
         self.values += (places := numbers(values))
         return places
+
+    def slots(self, values: Iterable[Any], thickness: float) -> list[Span]:
+        """The two edges of a bar at each value."""
+        edges = [(place - thickness / 2, place + thickness / 2) for place in self.places(values)]
+        self.values += [edge for span in edges for edge in span]
+        return edges
 
     def scale(self) -> tuple[float, float, dict[float, str]]:
         """The values at its start and at its end, and the ticks between them."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from memorylab.base.text import well_formed
 from memorylab.browser.stand_ins.charts import svg
-from memorylab.browser.stand_ins.charts.axes import Axes, Bars, Line
+from memorylab.browser.stand_ins.charts.axes import Axes, Bars, Curve
 from memorylab.browser.stand_ins.charts.unsupported import Partial, Unsupported, refuse
 
 DOTS_AN_INCH = 100
@@ -41,7 +41,7 @@ class Figure(Partial):
         return ". ".join(filter(None, sentences)) + "."
 
 
-def _read_out(mark: Bars | Line) -> str:
+def _read_out(mark: Bars | Curve) -> str:
     kind, numbers = ("Bars", mark.sizes) if isinstance(mark, Bars) else ("A line", mark.ys)
     values = [f"{number:,.10g}" for number in numbers]
     listed = "; ".join(values) if len(values) <= MOST_VALUES_READ_OUT else f"{values[0]} to {values[-1]}"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from wcwidth import width, wrap
 
 from memorylab.base.text import printable
-from memorylab.browser.stand_ins.charts.axes import Axes, Bars, Line
+from memorylab.browser.stand_ins.charts.axes import Axes, Bars, Curve
 
 FONT, ROW = 13, 19
 COLUMN = 0.56 * FONT  # the width of an average character
@@ -81,7 +81,7 @@ def _panel(axes: Axes, left: float, top: float, right: float, bottom: float) -> 
         f'width="{frame.right - frame.left}" height="{frame.bottom - frame.top + 4}"/></clipPath>'
         f'<g clip-path="url(#panel{left:.0f})">'
     )
-    for mark in sorted(axes.marks, key=lambda mark: isinstance(mark, Line)):
+    for mark in sorted(axes.marks, key=lambda mark: isinstance(mark, Curve)):
         yield from _bars(mark, frame) if isinstance(mark, Bars) else _line(mark, frame)
     yield "</g>"
     for mark in axes.marks:
@@ -89,7 +89,7 @@ def _panel(axes: Axes, left: float, top: float, right: float, bottom: float) -> 
     yield from _rulers(frame)
     for row, (mark, name) in enumerate(axes.key):
         x, y = frame.right + 14, frame.top + 8 + ROW * row
-        if isinstance(mark, Line):
+        if isinstance(mark, Curve):
             yield _stroke(mark, [(x, y), (x + 26, y)]) + _marker(mark, x + 13, y)
         elif mark.colours:
             yield _box(x, y - 6, x + 26, y + 6, mark.colours[0], mark.hatch)
@@ -120,7 +120,7 @@ def _captions(bars: Bars, frame: Frame) -> Iterator[str]:
         yield _text(frame.x(max(xs)) + 4, frame.y(sum(ys) / 2) + 4, caption, "start")
 
 
-def _line(line: Line, frame: Frame) -> Iterator[str]:
+def _line(line: Curve, frame: Frame) -> Iterator[str]:
     if line.ys and not line.xs:
         yield _stroke(line, [(frame.left, frame.y(line.ys[0])), (frame.right, frame.y(line.ys[0]))])
         return
@@ -129,7 +129,7 @@ def _line(line: Line, frame: Frame) -> Iterator[str]:
     yield from (_marker(line, x, y) for x, y in points)
 
 
-def _stroke(line: Line, points: Sequence[tuple[float, float]]) -> str:
+def _stroke(line: Curve, points: Sequence[tuple[float, float]]) -> str:
     if not line.dashes:
         return ""
     listed = " ".join(f"{x},{y}" for x, y in points)
@@ -137,7 +137,7 @@ def _stroke(line: Line, points: Sequence[tuple[float, float]]) -> str:
     return f'<polyline points="{listed}" fill="none" {pen}/>'
 
 
-def _marker(line: Line, x: float, y: float) -> str:
+def _marker(line: Curve, x: float, y: float) -> str:
     if not line.marker:
         return ""
     paint = f'fill="{line.colour}" stroke="{line.colour}" stroke-width=".6"'
