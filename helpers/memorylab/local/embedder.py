@@ -35,7 +35,9 @@ def _embed_one(text: str) -> NDArray[np.float16]:
 def _run(text: str) -> NDArray[np.float16]:
     # One text per run: this model quantises per batch, so neighbours would change the vector.
     session, vocabulary = _load()
-    encoding = vocabulary.encode(well_formed(text), padding=None, truncation=tokenizers.Truncation(MAX_TOKENS))
+    encoding = vocabulary.encode(
+        well_formed(text), padding=None, truncation=tokenizers.Truncation(MAX_TOKENS)
+    )
     ids = np.array([encoding.ids], dtype=np.int64)
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
     mean = session.run(None, inputs)[0][0].mean(axis=0)

@@ -1,4 +1,4 @@
-"""In the browser edition, the page runs a small model. This is Python's side of `page/model.js`."""
+"""In the browser edition, the page runs a small model. This is Python's side of `page/lab/model.js`."""
 
 import json
 import os

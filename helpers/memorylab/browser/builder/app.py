@@ -11,22 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from memorylab.browser.builder import fetching
-from memorylab.browser.builder.server import ClassServer
-from memorylab.models.backend import host_of
+from memorylab.models.backend import Backend, host_of
 
 PAGE = Path(__file__).parents[1] / "page"
-SCRIPTS = [
-    "backup",
-    "digest",
-    "editions",
-    "faults",
-    "kernels",
-    "lab",
-    "learners",
-    "model",
-    "python",
-    "storage",
-]
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
     "@jupyterlab/notebook-extension:tracker": {
@@ -53,7 +40,7 @@ def build_app(site: Path, parts: Path, notebooks: Mapping[str, str]) -> None:
                 f"jupyterlite-pyodide-kernel-{step}" for step in ("lock", "piplite", "pyodide")
             ],
         }
-        _write_json(Path(scratch) / "jupyter_lite_config.json", {"LiteBuildConfig": options})
+        (Path(scratch) / "jupyter_lite_config.json").write_text(json.dumps({"LiteBuildConfig": options}))
         environment = {name: value for name, value in os.environ.items() if "JUPYTERLITE" not in name}
         fetching.run(
             [sys.executable, "-m", "jupyterlite_core", "build"],
@@ -63,11 +50,11 @@ def build_app(site: Path, parts: Path, notebooks: Mapping[str, str]) -> None:
         )
 
 
-def set_up_app(site: Path, kernel: Mapping[str, Any], server: ClassServer | None) -> None:
+def set_up_app(site: Path, kernel: Mapping[str, Any], server: Backend | None) -> None:
     configuration = json.loads((site / "jupyter-lite.json").read_bytes())
     configuration["jupyter-config-data"] |= {
         "appName": "Memory Lab",
-        "exposeAppInBrowser": True,  # to page/lab.js
+        "exposeAppInBrowser": True,  # to page/lab/lab.js
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
         "settingsOverrides": SETTINGS,
         "settingsStorageName": "Memory Lab settings",  # under its usual name, it would pass for earlier work
@@ -75,9 +62,8 @@ def set_up_app(site: Path, kernel: Mapping[str, Any], server: ClassServer | None
         "enableMemoryStorage": True,
         "workspacesStorageDrivers": ["memoryStorageDriver"],
     }
-    _write_json(site / "jupyter-lite.json", configuration)
-    for name in ["lab.css", *(f"{script}.js" for script in SCRIPTS)]:
-        shutil.copyfile(PAGE / name, site / "lab" / name)
+    (site / "jupyter-lite.json").write_text(json.dumps(configuration, indent=1))
+    copy_page_folder("lab", site)
     worker = site / "service-worker.js"
     worker.write_bytes((PAGE / "serving.js").read_bytes() + worker.read_bytes())
     host = html.escape(host_of(server.url)) if server else ""
@@ -95,5 +81,6 @@ def set_up_app(site: Path, kernel: Mapping[str, Any], server: ClassServer | None
     (site / "lab/index.html").write_text(page, encoding="utf-8")
 
 
-def _write_json(path: Path, value: object) -> None:
-    path.write_text(json.dumps(value, indent=1), encoding="utf-8")
+def copy_page_folder(name: str, site: Path) -> None:
+    for file in (PAGE / name).glob("[!.]*"):
+        shutil.copyfile(file, site / name / file.name)

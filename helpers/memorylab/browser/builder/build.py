@@ -12,11 +12,10 @@ from memorylab.browser.builder.kernel import write_kernel
 from memorylab.browser.builder.model import converted_model, write_model
 from memorylab.browser.builder.notebooks import for_the_browser
 from memorylab.browser.builder.parts import cached_parts
-from memorylab.browser.builder.server import ClassServer
 from memorylab.course.export import export
 from memorylab.course.lessons import learner_notebooks
 from memorylab.local import in_page
-from memorylab.models.backend import host_of
+from memorylab.models.backend import Backend, host_of
 from memorylab.teaching.handout import write_handout
 
 RECORDED = "Replies to the lessons' own messages are a real model's, recorded."
@@ -35,7 +34,7 @@ NO_MODEL = (
 
 
 def build_site(
-    folder: Path, server: ClassServer | None = None, *, solutions: bool = True, model: bool = True
+    folder: Path, server: Backend | None = None, *, solutions: bool = True, model: bool = True
 ) -> None:
     """A class server takes the place of the model."""
     destination.require_usable(folder)

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from memorylab.base.progress import announce
-from memorylab.browser.builder.app import PAGE
+from memorylab.browser.builder.app import copy_page_folder
 from memorylab.local.downloads import cache_lock, require_space
 from memorylab.local.in_page import PAGE_MODEL
 
@@ -25,8 +25,7 @@ def write_model(site: Path, parts: Path) -> None:
     folder.mkdir()
     for name, source in RUNTIME.items():
         shutil.copyfile(parts / "npm" / source, folder / name)
-    for name in ("engine.html", "engine.js", "weights.js"):
-        shutil.copyfile(PAGE / name, folder / name)
+    copy_page_folder("model", site)
     with converted_model().open("rb") as file:
         while part := file.read(PART_BYTES):
             listed.append({"sha256": (digest := hashlib.sha256(part).hexdigest()), "size": len(part)})
@@ -43,8 +42,7 @@ def converted_model() -> Path:
         if not path.exists():
             announce(f"Preparing {PAGE_MODEL.id} for the browser (one time only; --no-model leaves it out)…")
             require_space(PAGE_MODEL.converted_size)
-            gguf_file.write(
-                draft := path.with_suffix(".part"), PAGE_MODEL, gguf_file.published_tensors(PAGE_MODEL)
-            )
+            draft = path.with_suffix(".part")
+            gguf_file.write(draft, PAGE_MODEL, gguf_file.published_tensors(PAGE_MODEL))
             draft.rename(path)
     return path

@@ -1,24 +1,16 @@
 """The class server that a site may point at. Whoever can open the site can read its address."""
 
-from dataclasses import dataclass
-
 import httpx2
 
 from memorylab.base.errors import BadInput
 from memorylab.base.progress import announce
-from memorylab.models.backend import is_anthropics, require_address
+from memorylab.models.backend import Backend, is_anthropics, require_address
 from memorylab.models.keys import without_keys
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-@dataclass(frozen=True)
-class ClassServer:
-    url: str
-    model: str
-
-
-def class_server(url: str | None, model: str | None) -> ClassServer | None:
+def class_server(url: str | None, model: str | None) -> Backend | None:
     """No error quotes what it was given, which may hold a key."""
     if url is None and model is None:
         return None
@@ -35,4 +27,4 @@ def class_server(url: str | None, model: str | None) -> ClassServer | None:
         raise BadInput("A class must not share a Claude key. Give the address of a server of your own.")
     if address.scheme == "http" and address.host not in LOOPBACK:
         announce("A browser will not let an https site call an http server. Put the server behind https.")
-    return ClassServer(url, model.strip())
+    return Backend("server", model.strip(), url)

@@ -32,7 +32,7 @@ export default function (FS) {
     return { ...answers.get(key).answer };
   };
 
-  // See page/kernels.js. A Python with no name has no page that would answer.
+  // See page/lab/kernels.js. A Python with no name has no page that would answer.
   const python = globalThis.pythonsName;
   const ask = (topic, about) => python && JSON.parse(globalThis.askPage(JSON.stringify({ python, ...about }), topic));
   globalThis.learnersName = ask("learner") ?? "";
