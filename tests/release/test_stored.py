@@ -90,7 +90,7 @@ def test_progress():
 
 
 def test_the_record_of_a_learners_copies():
-    found = editions.read_editions(place("editions_v1.json", f"home/{editions.FILE_NAME}").parent)
+    found = editions.read(place("editions_v1.json", f"home/{editions.FILE_NAME}").parent)
     assert len(found) == 15
     assert all(len(one.copied) == 16 for one in found.values())
 

@@ -7,14 +7,16 @@ import nbformat
 import pytest
 
 from memorylab.cli import main
-from memorylab.course.lessons import WIDGET_VIEW, before_save, lesson, lessons
+from memorylab.course.jupyter_extension import before_save
+from memorylab.course.lessons import WIDGET_VIEW, lesson, lessons
 from memorylab.course.record import execute
 from memorylab.local import recordings
 
 
 def test_saving_swaps_a_widget_for_its_twin():
     outputs = [{"data": {WIDGET_VIEW: {}, "text/html": "twin"}}, {"data": {WIDGET_VIEW: {}}}]
-    before_save({"type": "notebook", "content": {"metadata": {}, "cells": [{"outputs": outputs}]}})
+    cell = {"cell_type": "code", "source": "import memorylab", "outputs": outputs}
+    before_save({"type": "notebook", "content": {"metadata": {}, "cells": [cell]}})
     assert outputs == [{"data": {"text/html": "twin"}}, {"data": {WIDGET_VIEW: {}}}]
 
 

@@ -59,7 +59,7 @@ def choose_solutions(folder: Path, wanted: bool) -> None:
         write_atomically(folder / NO_SOLUTIONS, "While this file is here, lessons come without solutions.\n")
 
 
-def read_editions(folder: Path) -> dict[str, Edition]:
+def read(folder: Path) -> dict[str, Edition]:
     """Without a sound record, a copy can only be taken for an edited one, and those are kept."""
     try:
         stored = read_versioned(folder / FILE_NAME, "copies", VERSION)
@@ -68,6 +68,6 @@ def read_editions(folder: Path) -> dict[str, Edition]:
         return {}
 
 
-def write_editions(folder: Path, editions: dict[str, Edition]) -> None:
-    if editions != read_editions(folder):
+def write(folder: Path, editions: dict[str, Edition]) -> None:
+    if editions != read(folder):
         write_versioned(folder / FILE_NAME, "copies", VERSION, [asdict(one) for one in editions.values()])

@@ -8,9 +8,7 @@ from pathlib import Path
 
 from memorylab.base.errors import MemoryLabError
 from memorylab.base.progress import announce
-from memorylab.course.lessons import before_save, copy_lessons, lesson
-
-LARGEST_UPLOAD = 200_000_000  # Jupyter's own 10 MB would silently drop an uploaded export
+from memorylab.course.lessons import copy_lessons, lesson
 
 
 def enter(folder: Path) -> list[str]:
@@ -33,8 +31,6 @@ def enter(folder: Path) -> list[str]:
     os.chdir(folder)
     return [
         f"--ServerApp.root_dir={folder}",
-        f"--FileContentsManager.pre_save_hook={before_save.__module__}.{before_save.__name__}",
-        f"--ServerApp.tornado_settings={{'websocket_max_message_size': {LARGEST_UPLOAD}}}",
         "--LabApp.news_url=",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]

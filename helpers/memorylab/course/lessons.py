@@ -11,19 +11,10 @@ from memorylab.base.errors import BadInput, MemoryLabError
 from memorylab.base.files import back_up, locked, write_atomically
 from memorylab.base.host import IN_BROWSER
 from memorylab.base.progress import announce
-from memorylab.course.editions import (
-    FILE_NAME,
-    Edition,
-    choose_solutions,
-    examine,
-    fingerprint,
-    has_solutions,
-    read_editions,
-    write_editions,
-)
+from memorylab.course import editions
+from memorylab.course.editions import Edition, fingerprint, has_solutions
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-_SOLUTION_OPENS = "<summary>Solution</summary>"
 _SOLUTION = re.compile(r"<details>\s*<summary>(?:Solution|One way to write it)<.*?</details>\s*", re.DOTALL)
 
 
@@ -74,19 +65,19 @@ def copy_lessons(folder: Path, solutions: bool | None = None, *, public: bool = 
     The folder remembers `solutions`, for the times when it is not given. `public` copies can be read by
     whoever can open the folder. One that is made here is private all the same.
     """
-    with locked(folder / FILE_NAME):
+    with locked(folder / editions.FILE_NAME):
         return _copy_lessons(folder, solutions, public)
 
 
 def _copy_lessons(folder: Path, solutions: bool | None, public: bool) -> list[Path]:
     if solutions is not None:
-        choose_solutions(folder, solutions)
-    editions, copied, wanted = read_editions(folder), [], has_solutions(folder)
+        editions.choose_solutions(folder, solutions)
+    record, copied, wanted = editions.read(folder), [], has_solutions(folder)
     for original in learner_notebooks():
         name, given = original.name, learner_copy(original, wanted)
         newest, other_form = fingerprint(given), fingerprint(learner_copy(original, not wanted))
-        edition = editions.setdefault(name, Edition(name, ""))
-        theirs, worked_in = examine(folder / name)
+        edition = record.setdefault(name, Edition(name, ""))
+        theirs, worked_in = editions.examine(folder / name)
         # A folder that was handed out may have lost its hidden files. Solutions return only when asked for.
         if theirs == newest or (theirs == other_form and wanted and not solutions):
             edition.copied = theirs
@@ -105,7 +96,7 @@ def _copy_lessons(folder: Path, solutions: bool | None, public: bool) -> list[Pa
                 f"There is a newer {name}. Yours may hold your work, so it was kept. To get the newer one, "
                 + _how_to_reset(name)
             )
-    write_editions(folder, editions)
+    editions.write(folder, record)
     return copied
 
 
@@ -113,12 +104,12 @@ def reset_lesson(number: int, folder: Path) -> Path | None:
     """Restore a lesson. Returns where the learner's version went."""
     name, backup = lesson(number).name, None
     given = learner_copy(lesson(number), has_solutions(folder))
-    with locked(folder / FILE_NAME):
+    with locked(folder / editions.FILE_NAME):
         if (folder / name).exists():
             backup = back_up(folder / name, folder / "backups")
         write_notebook(folder / name, given)
         with suppress(MemoryLabError):  # the lesson is restored, and the next start records that
-            write_editions(folder, read_editions(folder) | {name: Edition(name, fingerprint(given))})
+            editions.write(folder, editions.read(folder) | {name: Edition(name, fingerprint(given))})
     return backup
 
 
@@ -147,14 +138,8 @@ def keep_twins_only(notebook: dict[str, Any]) -> None:
                 output["data"].pop(WIDGET_VIEW, None)
 
 
-def before_save(model: dict[str, Any], **_: Any) -> None:
-    """Jupyter's `pre_save_hook`."""
-    if model.get("type") == "notebook" and model.get("content"):
-        keep_twins_only(model["content"])
-
-
 def _holds_solutions(path: Path) -> bool:
-    return _SOLUTION_OPENS.encode() in path.read_bytes()
+    return b"<summary>Solution</summary>" in path.read_bytes()
 
 
 def _how_to_reset(name: str) -> str:
