@@ -13,9 +13,6 @@ from memorylab.course import export
 from memorylab.course.lessons import lesson, lessons
 
 NAMES = [f"{path.stem}.html" for path in lessons()]
-FIRST_RELEASED = (
-    '<h1>Memory Lab</h1><p class="note">This is the read-only edition. Where a lesson says to run'
-)
 
 
 def read(folder):
@@ -99,8 +96,7 @@ def test_someone_elses_page_stops_an_export(capsys, name):
 
 def test_an_export_replaces_its_own_pages_until_one_is_edited(monkeypatch):
     monkeypatch.setattr(export, "lessons", lambda: [lesson(0)])
-    Path("site").mkdir()
-    (index := Path("site/index.html")).write_text(f"<main>{FIRST_RELEASED}</main>")
+    index = Path("site/index.html")
     assert [main(["export"]), main(["export", "--no-solutions"])] == [0, 0]
     index.write_bytes(edited := index.read_bytes().replace(b"Memory Lab", b"Year 9"))
     assert (main(["export"]), index.read_bytes()) == (1, edited)

@@ -21,7 +21,6 @@ READ_ONLY = (
     '<p class="note">This is the read-only edition. The labs\' buttons play recorded replies. Where a lesson '
     "says to run or type something, read the saved result below it instead, and open the folded parts.</p>"
 )
-_FIRST_RELEASE = '<p class="note">This is the read-only edition. Where'  # its pages had no seal
 _SEAL = "<!-- memorylab export "  # then a hash, which tells whether the page has been edited
 _NOTEBOOK_LINK = re.compile(r'<a href="([\w-]+)\.ipynb([^"]*)">(.*?)</a>', re.DOTALL)
 _SECTION = re.compile(r'<h2 id="([^"]+)">(.*?)</h2>')
@@ -86,8 +85,8 @@ def _write(path: Path, page: str) -> None:
 
 
 def _is_exported(path: Path) -> bool:
-    page, sealed, seal = path.read_text("utf-8", "replace").partition(_SEAL)
-    return seal.strip() == f"{_hash(page)} -->" if sealed else _FIRST_RELEASE in page
+    page, _, seal = path.read_text("utf-8", "replace").partition(_SEAL)
+    return seal.strip() == f"{_hash(page)} -->"
 
 
 def _hash(page: str) -> str:
