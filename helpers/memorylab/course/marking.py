@@ -13,9 +13,10 @@ import nbformat
 
 from memorylab.base.notebook import running_shell
 from memorylab.course.lessons import lessons
-from memorylab.course.outline import CHECK, outline
+from memorylab.course.outline import outline
 
 CELL_SECONDS = 120
+ONE_MARK = {"grade": True, "points": 1, "locked": True, "solution": False, "task": False, "schema_version": 3}
 FIRST_CELL = """from memorylab import exercises
 from memorylab.course import marking
 
@@ -63,9 +64,8 @@ def begin(exercises: ModuleType) -> None:
 def add_graded_cells(notebook: dict[str, Any], original: Path) -> None:
     """Each goes after the last cell that checks its exercise, or at the end if the learner removed that."""
     cells = notebook["cells"]
-    calls = CHECK.finditer("\n".join(outline(original).code))
-    for call in (call for call in calls if call[1] in outline(original).exercises):  # Deeper is optional
-        name, grade_id = call[1], f"mark-{call[1]}"
+    for name in outline(original).exercises:
+        grade_id, call = f"mark-{name}", outline(original).checks[name]
         cells[:] = [
             cell for cell in cells if cell["metadata"].get("nbgrader", {}).get("grade_id") != grade_id
         ]
@@ -76,17 +76,8 @@ def add_graded_cells(notebook: dict[str, Any], original: Path) -> None:
         ]
         source = (
             "from memorylab.course.marking import shown\nfrom memorylab.exercises import check\n\n"
-            f'verdict = shown["{name}"] if "{name}" in shown else {call[0]}\nassert verdict, verdict.message'
+            f'verdict = shown["{name}"] if "{name}" in shown else {call}\nassert verdict, verdict.message'
         )
-        marks = {
-            "grade": True,
-            "grade_id": grade_id,
-            "points": 1,
-            "locked": True,
-            "solution": False,
-            "task": False,
-        }
-        graded = nbformat.v4.new_code_cell(
-            source, id=grade_id, metadata={"nbgrader": marks | {"schema_version": 3}}
-        )
+        metadata = {"nbgrader": ONE_MARK | {"grade_id": grade_id}}
+        graded = nbformat.v4.new_code_cell(source, id=grade_id, metadata=metadata)
         cells.insert(max(after, default=len(cells)), graded)

@@ -10,7 +10,7 @@ from typing import Any
 from memorylab.course.lessons import lessons, read_lesson
 
 PREDICT = re.compile(r'\bpredict\(\s*"([\w-]+)"')
-CHECK = re.compile(r'^check\("([\w-]+).*', re.MULTILINE)
+_CHECK = re.compile(r'^check\("([\w-]+).*', re.MULTILINE)
 _OPTIONAL = re.compile(r"^## Deeper", re.MULTILINE)
 
 
@@ -22,6 +22,7 @@ class Outline:
     exercises: tuple[str, ...]
     code: tuple[str, ...]  # each cell, as it is given
     asked: dict[str, str]  # every prediction's question, as the saved lesson shows it
+    checks: dict[str, str]  # every exercise's call of `check`
 
 
 def outlines() -> list[Outline]:
@@ -41,9 +42,10 @@ def outline(path: Path) -> Outline:
         code.append(source)
         required += "" if optional else f"{source}\n"
         asked |= zip(PREDICT.findall(source), chain(_questions_shown(cell), repeat("")), strict=False)
-    predictions, exercises = tuple(PREDICT.findall(required)), tuple(CHECK.findall(required))
+    predictions, exercises = tuple(PREDICT.findall(required)), tuple(_CHECK.findall(required))
     title = "".join(notebook["cells"][0]["source"]).splitlines()[0].lstrip("# ")
-    return Outline(int(path.name[:2]), title, predictions, exercises, tuple(code), asked)
+    checks = {call[1]: call[0] for call in _CHECK.finditer("\n".join(code))}
+    return Outline(int(path.name[:2]), title, predictions, exercises, tuple(code), asked, checks)
 
 
 def _questions_shown(cell: dict[str, Any]) -> list[str]:
@@ -53,5 +55,5 @@ def _questions_shown(cell: dict[str, Any]) -> list[str]:
 
 def lesson_of(name: str) -> str:
     """Where a prediction or an exercise is. A progress file may name one that has since been revised away."""
-    found = (one for one in outlines() if name in one.asked or name in CHECK.findall("\n".join(one.code)))
+    found = (one for one in outlines() if name in one.asked or name in one.checks)
     return next((f"Lesson {one.number}" for one in found), "Older lesson")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from memorylab.base.notebook import running_shell
-from memorylab.course.outline import CHECK, outlines
+from memorylab.course.outline import outlines
 from memorylab.course.progress import log
 
 
@@ -28,8 +28,7 @@ def _is_from_a_cell(part: Any) -> bool:
 
 
 def _given(exercise: str) -> set[str]:
-    lessons = [lesson.code for lesson in outlines() if exercise in CHECK.findall("\n".join(lesson.code))]
-    return {_meaning(source) for code in lessons for source in code}
+    return {_meaning(source) for lesson in outlines() if exercise in lesson.checks for source in lesson.code}
 
 
 def _meaning(source: str) -> str:

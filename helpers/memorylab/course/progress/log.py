@@ -1,7 +1,6 @@
 """The progress file. Entries are only ever added, so two copies of one file can be joined."""
 
 import secrets
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -52,6 +51,16 @@ class Progress:
     def passed(self, exercise: str) -> bool:
         return exercise in self.exercises and self.exercises[exercise].passed
 
+    def is_new(self, entry: Entry) -> bool:
+        """Only a first prediction counts, and only the different answers up to one that passed."""
+        if entry["kind"] == "name":
+            return bool(entry["name"] != self.name)
+        if entry["kind"] == "prediction":
+            return entry["name"] not in self.predictions
+        return not self.passed(entry["name"]) and not any(
+            entry.items() <= old.items() for old in self.entries
+        )
+
 
 def read(path: Path = PATH) -> Progress:
     entries = read_versioned(path, "progress", VERSION)
@@ -65,23 +74,17 @@ def keep_name(name: str) -> None:
     name = one_line(name)
     if len(name) > LONGEST_NAME:
         raise BadInput(f"That name has over {LONGEST_NAME} characters. Shorten it.")
-    _add({"kind": "name", "name": name}, lambda progress: progress.name != name)
+    _add({"kind": "name", "name": name})
 
 
 def keep_prediction(name: str, choice: str, came_true: bool | None) -> str:
     """Returns what went wrong, if anything. No fault in this file may stop a lesson."""
-    entry = {"kind": "prediction", "name": name, "choice": choice, "came_true": came_true}
-    return _try_to_add(entry, lambda progress: name not in progress.predictions)
+    return _try_to_add({"kind": "prediction", "name": name, "choice": choice, "came_true": came_true})
 
 
 def keep_attempt(name: str, answer: str, passed: bool) -> str:
     """`answer` is a fingerprint. Returns what went wrong, if anything."""
-    entry = {"kind": "attempt", "name": name, "answer": answer, "passed": passed}
-
-    def is_new(progress: Progress) -> bool:
-        return not progress.passed(name) and not any(entry.items() <= old.items() for old in progress.entries)
-
-    return _try_to_add(entry, is_new)
+    return _try_to_add({"kind": "attempt", "name": name, "answer": answer, "passed": passed})
 
 
 def advice(error: Exception) -> str:
@@ -97,18 +100,18 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-def _try_to_add(entry: Entry, is_new: Callable[[Progress], bool]) -> str:
+def _try_to_add(entry: Entry) -> str:
     try:
-        _add(entry, is_new)
+        _add(entry)
     except (MemoryLabError, OSError) as error:
         return advice(error)
     return ""
 
 
-def _add(entry: Entry, is_new: Callable[[Progress], bool]) -> None:
+def _add(entry: Entry) -> None:
     with locked(PATH):  # and read afresh, since another notebook may be open
         progress = read()
-        if is_new(progress):
+        if progress.is_new(entry):
             added = [entry] if progress.id else [{"kind": "start", "id": secrets.token_hex(8)}, entry]
             now = {"at": datetime.now(UTC).isoformat(timespec="seconds")}
             write_versioned(PATH, "progress", VERSION, [*progress.entries, *(one | now for one in added)])

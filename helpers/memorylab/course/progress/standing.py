@@ -1,30 +1,19 @@
 """How far a learner has got with each lesson."""
 
-from dataclasses import dataclass
-
 from memorylab.course.outline import Outline, outlines
 from memorylab.course.progress.log import Progress
 
 
-@dataclass(frozen=True)
 class Standing:
-    lesson: Outline
-    predicted: int
-    passed: int
-    attempts: int
-
-    @property
-    def done(self) -> int:
-        return self.predicted + self.passed
-
-    @property
-    def to_do(self) -> int:
-        return len(self.lesson.predictions) + len(self.lesson.exercises)
-
-    @property
-    def finished(self) -> bool:
-        """A prediction need not have come true."""
-        return 0 < self.done == self.to_do
+    def __init__(self, lesson: Outline, progress: Progress) -> None:
+        results = [progress.exercises[name] for name in lesson.exercises if name in progress.exercises]
+        self.lesson = lesson
+        self.predicted = sum(name in progress.predictions for name in lesson.predictions)
+        self.passed = sum(one.passed for one in results)
+        self.attempts = sum(one.attempts for one in results)
+        self.done = self.predicted + self.passed  # a prediction need not have come true
+        self.to_do = len(lesson.predictions) + len(lesson.exercises)
+        self.finished = 0 < self.done == self.to_do
 
     @property
     def state(self) -> str:
@@ -32,11 +21,4 @@ class Standing:
 
 
 def standings(progress: Progress) -> list[Standing]:
-    return [_standing(lesson, progress) for lesson in outlines()]
-
-
-def _standing(lesson: Outline, progress: Progress) -> Standing:
-    results = [progress.exercises[name] for name in lesson.exercises if name in progress.exercises]
-    predicted = sum(name in progress.predictions for name in lesson.predictions)
-    passed, attempts = sum(one.passed for one in results), sum(one.attempts for one in results)
-    return Standing(lesson, predicted, passed, attempts)
+    return [Standing(lesson, progress) for lesson in outlines()]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memorylab.base.errors import BadInput
 from memorylab.base.text import folded
-from memorylab.course.outline import CHECK, outlines
+from memorylab.course.outline import outlines
 from memorylab.course.progress import log
 from memorylab.course.progress.standing import Standing, standings
 
@@ -104,7 +104,7 @@ def _joined(files: list[Learner]) -> Learner:
 def _add_notes(learners: list[Learner]) -> None:
     names = Counter(folded(one.progress.name) for one in learners)
     ids = Counter(one.progress.id for one in learners)
-    known = {name for one in outlines() for name in [*one.asked, *CHECK.findall("\n".join(one.code))]}
+    known = {name for one in outlines() for name in [*one.asked, *one.checks]}
     for learner in learners:
         progress = learner.progress
         if progress.name and names[folded(progress.name)] > 1:

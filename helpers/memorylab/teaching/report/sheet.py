@@ -20,35 +20,33 @@ _CAME_TRUE = {True: "right", False: "wrong", None: "not judged"}
 
 def sheet(learners: Sequence[Learner]) -> str:
     today, everyone = outlines(), [learner.progress for learner in learners]
-    predictions = _headings(
-        "prediction", *(one.asked for one in today), *(one.predictions for one in everyone)
-    )
+    asked = _headings("prediction", *(one.asked for one in today), *(one.predictions for one in everyone))
     exercises = _headings("exercise", *(one.exercises for one in today), *(one.exercises for one in everyone))
+    rows = [_row(learner, exercises, asked) for learner in learners]
     file = io.StringIO()
     file.write("\ufeff")  # without it, Excel garbles accents
-    rows = csv.writer(file)
-    rows.writerow(
-        ["Name", "Files", "Notes", "Last entry (UTC)", "Lessons finished (self-reported)"]
-        + [f"Lesson {lesson.number}" for lesson in today]
-        + [heading + part for heading in exercises.values() for part in ("", " attempts")]
-        + list(predictions.values())
-    )
-    for learner in learners:
-        progress = learner.progress
-        row: list[object] = [
-            _as_text(learner.name),
-            _as_text(" | ".join(learner.files)),
-            " ".join(learner.notes),
-        ]
-        row += [f"{max(map(time_of, progress.entries)):%Y-%m-%d %H:%M}"]
-        row += [sum(one.finished for one in learner.lessons), *(one.state for one in learner.lessons)]
-        for result in map(progress.exercises.get, exercises):
-            row += ["passed" if result.passed else "not passed", result.attempts] if result else ["", 0]
-        row += [
-            _CAME_TRUE[one["came_true"]] if one else "" for one in map(progress.predictions.get, predictions)
-        ]
-        rows.writerow(row)
+    csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
     return file.getvalue()
+
+
+def _row(learner: Learner, exercises: dict[str, str], asked: dict[str, str]) -> dict[str, object]:
+    progress = learner.progress
+    row: dict[str, object] = {
+        "Name": _as_text(learner.name),
+        "Files": _as_text(" | ".join(learner.files)),
+        "Notes": " ".join(learner.notes),
+        "Last entry (UTC)": f"{max(map(time_of, progress.entries)):%Y-%m-%d %H:%M}",
+        "Lessons finished (self-reported)": sum(one.finished for one in learner.lessons),
+        **{f"Lesson {one.lesson.number}": one.state for one in learner.lessons},
+    }
+    for name, heading in exercises.items():
+        result = progress.exercises.get(name)
+        row[heading] = ("passed" if result.passed else "not passed") if result else ""
+        row[f"{heading} attempts"] = result.attempts if result else 0
+    for name, heading in asked.items():
+        prediction = progress.predictions.get(name)
+        row[heading] = _CAME_TRUE[prediction["came_true"]] if prediction else ""
+    return row
 
 
 def _headings(kind: str, *names: Iterable[str]) -> dict[str, str]:
