@@ -28,6 +28,10 @@ def create(bot, messages, **options):
     return bot.client.messages.create(model=bot.model, messages=messages, **{"max_tokens": 12} | options)
 
 
+def unload():
+    host._worker.submit(host._drop_engines).result()
+
+
 @pytest.mark.parametrize("case", REFERENCE[TINY.id])
 def test_logits_match_transformers(tiny, case):
     logits = logits_for(TINY, case["prompt"])
@@ -61,7 +65,7 @@ def test_a_reused_prefix_gives_exactly_the_cold_logits(tiny, shared):
 
 def test_a_reply_is_the_same_cold_and_after_other_chats(tiny):
     question = [*LONG, user("When does it turn?")]
-    host.unload()
+    unload()
     cold = create(tiny, question)
     create(tiny, [user("My name is Max.")])
     warm = create(tiny, question)
@@ -77,7 +81,7 @@ def test_the_last_exchange_is_read_ahead(tiny):
     host._worker.submit(lambda: None).result()
     ahead = create(tiny, history, system=tiny.system)
     assert ahead.usage.input_tokens <= len(prompt.encode_turn(TINY.tokenizer, ("user", "Thanks."))) + 3
-    host.unload()
+    unload()
     assert text_of(create(tiny, history, system=tiny.system)) == text_of(ahead)
 
 
@@ -134,7 +138,7 @@ def test_threads_do_not_mix_their_replies(tiny):
 def test_stop_while_reading_leaves_the_cache_sound(tiny):
     question, stop = [*LONG, user("When?")], threading.Event()
     expected = text_of(create(tiny, question))
-    host.unload()
+    unload()
     with (
         pytest.raises(Stopped),
         stoppable_by(stop),
@@ -163,7 +167,7 @@ def test_the_last_requests_idle_timer_does_not_run_on_into_the_next(tiny):
 
 
 def test_typing_loads_a_downloaded_model_and_reads_the_chat_so_far(tiny):
-    host.unload()
+    unload()
     warm_up(tiny.client, tiny.request(LONG))
     host._worker.submit(lambda: None).result()
     assert create(tiny, [*LONG, user("When?")], system=tiny.system).usage.cache_read_input_tokens > 250

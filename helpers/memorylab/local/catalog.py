@@ -57,7 +57,6 @@ _SMOLLM3_TOKENIZER = Tokenizer(
 )
 _SMOLLM2_TOKENIZER = Tokenizer(pinned(_SMOLLM2.format("1.7B"), "tokenizer.json"))
 
-# Largest first.
 MODELS = {
     "local": LocalModel(
         tuple(pinned(_SMOLLM3, f"model-0000{part}-of-00002.safetensors") for part in (1, 2)),

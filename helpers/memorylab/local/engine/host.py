@@ -41,15 +41,10 @@ def is_loaded(model: LocalModel) -> bool:
 def require_memory(model: LocalModel) -> None:
     available = psutil.virtual_memory().available
     if available < model.ram_needed:
-        fitting = (
-            name for name, other in MODELS.items() if other.ram_needed <= available and name != "local-tiny"
-        )
-        name = next(fitting, None)
-        instead = (
-            f"set MEMORYLAB_MODEL={name} for a weaker model that fits"
-            if name
-            else "use Claude or a server (see docs/models.md)"
-        )
+        fitting = [name for name in ("local-medium", "local-small") if MODELS[name].ram_needed <= available]
+        instead = "use Claude or a server (see docs/models.md)"
+        if fitting:
+            instead = f"set MEMORYLAB_MODEL={fitting[0]} for a weaker model that fits"
         raise MemoryLabError(
             f"{model.id} needs {describe_size(model.ram_needed)} of free memory and there is "
             f"{describe_size(available)}. Close other notebooks or programs, or {instead}."
@@ -97,9 +92,9 @@ def run(
 
 def warm_up(model: LocalModel) -> None:
     """Start loading a model that is already downloaded, because a request is on its way."""
-    if not is_loaded(model) and is_installed(model) and psutil.virtual_memory().available >= model.ram_needed:
-        _worker.submit(_engine, model, unheard)
     if is_installed(model):
+        if psutil.virtual_memory().available >= model.ram_needed:
+            _worker.submit(_engine, model, unheard)
         _worker.submit(_restart_idle_timer, positive_number("MEMORYLAB_IDLE_SECONDS", IDLE_SECONDS))
 
 
@@ -116,11 +111,6 @@ def read_ahead(model: LocalModel, turns: Sequence[prompt.Turn], window: int) -> 
     _worker.submit(work)
 
 
-def unload() -> None:
-    """Give the model's memory back. The next live request loads it again."""
-    _worker.submit(_drop_engines).result()
-
-
 def _drop_engines() -> None:
     _engines.clear()
     gc.collect()
@@ -134,7 +124,7 @@ def _engine(model: LocalModel, progress: Progress) -> "Engine":
         progress(f"Loading {model.id}…")
         _loading.add(model)
         try:
-            _engines[model] = Engine(model, model.converted_folder)
+            _engines[model] = Engine(model)
         finally:
             _loading.discard(model)
     return _engines[model]

@@ -18,11 +18,11 @@ def is_installed(model: LocalModel) -> bool:
     return _is_whole(model.converted_folder / SIZES_FILE)
 
 
-def install(model: LocalModel) -> Path:
+def install(model: LocalModel) -> None:
     """A shard is deleted once it is converted, and an install that was cut short keeps its finished ones."""
     folder = model.converted_folder
     if is_installed(model):
-        return folder
+        return
     require_consent(model.id, model.download_size)
     with cache_lock(folder):
         if not is_installed(model):
@@ -34,7 +34,6 @@ def install(model: LocalModel) -> Path:
                 places |= _converted(model, shard)
             (folder / GRAPH_FILE).write_bytes(GraphWriter(model, places).build().SerializeToString())
             _mark_whole(folder / SIZES_FILE, [folder / GRAPH_FILE, *folder.glob("*.bin")])
-    return folder
 
 
 def _converted(model: LocalModel, shard: HubFile) -> Places:

@@ -1,7 +1,6 @@
 """Running the network: read a prompt, then write tokens one at a time."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from threading import Event
 
 import numpy as np
@@ -30,8 +29,8 @@ def thread_count() -> int:
 class Engine:
     """One loaded model. Not thread-safe: `host` runs its jobs one at a time."""
 
-    def __init__(self, model: LocalModel, folder: Path) -> None:
-        options = onnxruntime.SessionOptions()
+    def __init__(self, model: LocalModel) -> None:
+        folder, options = model.converted_folder, onnxruntime.SessionOptions()
         options.intra_op_num_threads = thread_count()
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
@@ -49,12 +48,11 @@ class Engine:
             start = len(prefix.tokens)
             raise_if_stopped(stop)
             progress(f"Reading the request: {start:,} of {len(prompt):,} tokens")
-            end = (
-                len(prompt) if len(prompt) - start <= CHUNK + 1 else start + CHUNK
-            )  # never leave a lone token
+            is_last = len(prompt) - start <= CHUNK + 1  # never leave a lone token
+            end = len(prompt) if is_last else start + CHUNK
             logits = self._step(prefix, prompt[start:end], start)
             prefix.tokens += prompt[start:end]
-            if end == len(prompt):
+            if is_last:
                 return logits
 
     def write(self, prefix: Prefix, logits: Logits, stop: Event) -> Iterator[int]:
