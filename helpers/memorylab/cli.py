@@ -1,4 +1,4 @@
-"""The `memorylab` command. Each subcommand imports what it needs, so the others start quickly."""
+"""The `memorylab` command. What is slow to load is imported by the subcommand that needs it."""
 
 import argparse
 import io
@@ -8,8 +8,12 @@ from pathlib import Path
 
 from memorylab import costs
 from memorylab.base.files import given_path
-from memorylab.base.paths import learner_folder
+from memorylab.base.paths import cache_folder, learner_folder
+from memorylab.course import launch, lessons
 from memorylab.local.catalog import DEFAULT_MODEL, MODELS, local_model
+from memorylab.local.downloads import fetch
+from memorylab.models.backend import chosen_backend
+from memorylab.terminal import class_report, trace
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -90,11 +94,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     inspect.add_argument("--price", default=costs.DEFAULT_PRICE, help="default: %(default)s")
 
-    trace = command("trace", _trace, "say where a fact went, in a trace or a log of requests")
-    trace.add_argument("file", type=given_path)
-    trace.add_argument("--fact", metavar="TEXT", help="the words to follow from call to call")
-    trace.add_argument("--html", type=given_path, metavar="OUT", help="also write a self-contained report")
-    trace.add_argument("--json", action="store_true", help="print one JSON object")
+    tracing = command("trace", _trace, "say where a fact went, in a trace or a log of requests")
+    tracing.add_argument("file", type=given_path)
+    tracing.add_argument("--fact", metavar="TEXT", help="the words to follow from call to call")
+    tracing.add_argument("--html", type=given_path, metavar="OUT", help="also write a self-contained report")
+    tracing.add_argument("--json", action="store_true", help="print one JSON object")
 
     site = command("site", _site, "build the edition that runs in a browser, as plain files")
     site.add_argument("folder", type=given_path)
@@ -129,32 +133,24 @@ def _positive(text: str) -> int:
 
 
 def _launch(options: argparse.Namespace) -> None:
-    from memorylab.course.launch import launch
-
-    launch(learner_folder(), options.jupyter_options)
+    launch.launch(learner_folder(), options.jupyter_options)
 
 
 def _copy(options: argparse.Namespace) -> None:
-    from memorylab.course.lessons import copy_lessons
-
-    copied = copy_lessons(learner_folder(), options.solutions, public=True)  # a teacher may hand them out
+    # A teacher may hand these out.
+    copied = lessons.copy_lessons(learner_folder(), options.solutions, public=True)
     print(f"Copied {len(copied)} notebooks to {learner_folder()}.")
 
 
 def _reset(options: argparse.Namespace) -> None:
-    from memorylab.course.lessons import reset_lesson
-
-    if backup := reset_lesson(options.lesson, learner_folder()):
+    if backup := lessons.reset_lesson(options.lesson, learner_folder()):
         print(f"Your version is now {backup}.")
     print(f"Lesson {options.lesson} is restored. If it is open, choose File > Reload Notebook from Disk.")
 
 
 def _download(options: argparse.Namespace) -> None:
-    from memorylab.base.paths import cache_folder
     from memorylab.local import embedder
-    from memorylab.local.downloads import fetch
     from memorylab.local.engine.install import install
-    from memorylab.models.backend import chosen_backend
 
     model = MODELS[options.model] if options.model else local_model()
     for file in (DEFAULT_MODEL.tokenizer.file, model.tokenizer.file, embedder.VOCABULARY, embedder.WEIGHTS):
@@ -188,9 +184,7 @@ def _inspect(options: argparse.Namespace) -> None:
 
 
 def _trace(options: argparse.Namespace) -> None:
-    from memorylab.terminal.trace import report
-
-    report(options.file, fact=options.fact, html=options.html, as_json=options.json)
+    trace.report(options.file, fact=options.fact, html=options.html, as_json=options.json)
 
 
 def _site(options: argparse.Namespace) -> None:
@@ -212,9 +206,7 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
-    from memorylab.terminal.class_report import report
-
-    report(options.folder, options.out or options.folder)
+    class_report.report(options.folder, options.out or options.folder)
 
 
 def _assignment(options: argparse.Namespace) -> None:
