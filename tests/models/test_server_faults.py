@@ -13,7 +13,7 @@ from memorylab.base.progress import reporting_to
 from memorylab.base.stopping import stoppable_by
 from memorylab.cli import main
 from memorylab.models.advice import explain
-from memorylab.models.client import connect_async, counts_are_estimated
+from memorylab.models.client import connect_async
 from memorylab.models.window import context_window
 
 KEY = "school/key-0123456789"
@@ -88,15 +88,15 @@ def test_a_server_that_cannot_count_gets_labelled_estimates(server, capsys, answ
     bot = Bot(*connect())
     for history in (HELLO, [user("我住在北京。" * 30)]):
         assert bot.count(history) == bot.estimate(history)
-    assert counts_are_estimated(bot.client)
+    assert bot.client.messages.count_tokens(**bot.request(HELLO)).estimated
     assert capsys.readouterr().err.count("counts are estimates") == len(server.paths) == 1
 
 
 def test_an_unknown_model_is_not_taken_for_a_missing_endpoint(server):
     server.answers["count_tokens"] = refusal(404, "model 'school-model' not found")
     bot = Bot(*connect())
-    assert "no such model" in explain(failure_of(lambda: bot.count(HELLO)))
-    assert not counts_are_estimated(bot.client)
+    for _ in range(2):  # the second count would be an estimate
+        assert "no such model" in explain(failure_of(lambda: bot.count(HELLO)))
 
 
 @pytest.mark.parametrize("counts", [True, False])

@@ -1,4 +1,4 @@
-"""Where Python is running. The browser edition has no threads, so work for one waits its turn."""
+"""Where Python is running: in a notebook or not, and in a browser, which has no threads."""
 
 import asyncio
 import sys
@@ -8,6 +8,12 @@ from contextvars import Context
 from typing import Any
 
 IN_BROWSER: bool = sys.platform == "emscripten"
+
+
+def running_shell() -> Any:
+    """The IPython shell that is running this code, or None. Asking does not import IPython."""
+    ipython = sys.modules.get("IPython")
+    return ipython and ipython.get_ipython()
 
 
 class _Unthreaded(threading.Thread):

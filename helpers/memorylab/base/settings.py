@@ -49,10 +49,8 @@ def read_env_file() -> EnvFile:
     for name, value, (text, line), unreadable in parse_stream(io.StringIO(read_text(path) if path else "")):
         ours = OURS.search(text)
         # An unclosed quote swallows the lines below it, and "C:\new" holds a line break.
-        garbled = not re.fullmatch(r"[A-Z0-9_]+", name or "") or re.search(
-            r"[\0-\x1f]", (value or "").strip()
-        )
-        if unreadable or (ours and garbled):
+        broken = re.search(r"[\0-\x1f]", (value or "").strip())
+        if unreadable or (ours and (broken or not re.fullmatch(r"[A-Z0-9_]+", name or ""))):
             line += text[: len(text) - len(text.lstrip())].count("\n")
             (found.faults if ours else found.other_faults).append(
                 f"{path}, line {line}: this is not a setting. Write it as NAME=value, with the name in "

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable, Sequence
 
-from memorylab.base.notebook import running_shell
+from memorylab.base.host import running_shell
 from memorylab.base.plain import as_text
 from memorylab.base.text import well_formed
 

@@ -9,9 +9,9 @@ from memorylab.models.bot import SYSTEM
 
 def count(messages: list[Message]) -> int:
     """The default model's tokens for these messages, under the course's system prompt."""
-    return len(prompt.tokens_of(as_request(messages, SYSTEM)))
+    return prompt.count(as_request(messages, SYSTEM))
 
 
 def count_bare_call(messages: list[Message], reply: str) -> int:
     """Tokens in and out of a call to a summariser or an extractor. Its own usage may be another model's."""
-    return len(prompt.tokens_of(as_request(messages))) + len(tokenizer_for(None).encode(reply))
+    return prompt.count(as_request(messages)) + len(tokenizer_for(None).encode(reply))

@@ -11,7 +11,7 @@ from typing import Any
 
 import nbformat
 
-from memorylab.base.notebook import running_shell
+from memorylab.base.host import running_shell
 from memorylab.course.lessons import lessons
 from memorylab.course.outline import outline
 

@@ -20,9 +20,8 @@ class AsyncLocalTransport(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         await request.aread()
         call = _Call()
-        background(
-            copy_context().run, call.run, self._transport, request
-        ).start()  # with progress and consent
+        context = copy_context()  # for progress and consent
+        background(context.run, call.run, self._transport, request).start()
         response = await call.next()
         return httpx2.Response(response.status_code, headers=response.headers, stream=call)
 

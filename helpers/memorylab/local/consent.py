@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 
 from memorylab.base.errors import DownloadNeeded
-from memorylab.base.notebook import running_shell
+from memorylab.base.host import running_shell
 from memorylab.base.scoped import scoped
 from memorylab.base.text import describe_size
 

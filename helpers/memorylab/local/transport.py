@@ -37,7 +37,7 @@ class LocalTransport(httpx2.BaseTransport):
             validate(body, counting=path != "/v1/messages")
             if not (model := find_model(body.get("model"))):
                 return _unknown_model(body.get("model"))
-            size = len(prompt.tokens_of(body))
+            size = prompt.count(body)
             if path == "/v1/messages":
                 return self._create(model, body, size)
             return httpx2.Response(200, json={"input_tokens": size})

@@ -7,17 +7,8 @@ from memorylab.base.content import is_tool_block, plain_text
 
 # Accepted and without effect: the model always takes the likeliest token, and caches by itself.
 HARMLESS = {"metadata", "service_tier", "cache_control"}
-UNDERSTOOD = {
-    "model",
-    "messages",
-    "system",
-    "max_tokens",
-    "stop_sequences",
-    "stream",
-    "thinking",
-    "tools",
-    "tool_choice",
-}
+COUNTED = ("model", "messages", "system", "tools", "tool_choice", "thinking")  # what `count_tokens` takes
+UNDERSTOOD = {*COUNTED, "max_tokens", "stop_sequences", "stream"}
 BLOCK_FIELDS = {"text": "text", "tool_use": "name", "tool_result": "tool_use_id"}
 
 
@@ -117,11 +108,9 @@ def _validate_content(place: str, content: Any) -> list[dict[str, Any]]:
         if not isinstance(block.get("type"), str):
             raise InvalidRequest(f'{place}: each block needs a "type", such as "text".')
         kind = block["type"]
-        if kind not in BLOCK_FIELDS and (
-            is_tool_block(block) or kind.endswith("thinking") or plain_text([block])
-        ):
-            continue  # what Claude left in a history is read as text, or passed over
         if kind not in BLOCK_FIELDS:
+            if is_tool_block(block) or kind.endswith("thinking") or plain_text([block]):
+                continue  # what Claude left in a history is read as text, or passed over
             raise InvalidRequest(
                 f"{place}: the local model reads only text and tool blocks, not {kind}. "
                 "Remove the block, or use Claude."

@@ -9,8 +9,7 @@ import anthropic
 import httpx2
 
 from memorylab.base.errors import MemoryLabError
-from memorylab.base.host import IN_BROWSER
-from memorylab.base.notebook import running_shell
+from memorylab.base.host import IN_BROWSER, running_shell
 from memorylab.base.text import printable
 from memorylab.models.keys import without_keys
 
@@ -61,8 +60,6 @@ def _explain(error: BaseException) -> str:
     if isinstance(error, anthropic.APIStatusError):
         return _explain_refusal(error)
     if isinstance(error, anthropic.APIConnectionError | httpx2.HTTPError):
-        if isinstance(error.__cause__, MemoryLabError):
-            return str(error.__cause__)
         if "certificate" in str(error.__cause__).lower():
             return "The server's certificate is not trusted. Check MEMORYLAB_URL and SSL_CERT_FILE."
         return UNREACHED

@@ -42,7 +42,7 @@ class Bot:
 
     def estimate(self, messages: Sequence[Message]) -> int:
         """`count` with no call: exact for a local model, an estimate for any other."""
-        return len(prompt.tokens_of(self.request(messages)))
+        return prompt.count(self.request(messages))
 
     def ask(self, messages: Sequence[Message], on_text: Callable[[str], None] | None = None) -> Reply:
         """One call to the model. `on_text` receives each piece of the reply as it is written."""
@@ -89,10 +89,8 @@ class Bot:
                     usage |= _reported(event.usage)
         if not response:
             raise UnfinishedReply("The server sent no reply. Check MEMORYLAB_URL, then ask again.")
-        response.content, response.usage = (
-            [TextBlock(type="text", text=written)],
-            Usage.construct(None, **usage),
-        )
+        response.content = [TextBlock(type="text", text=written)]
+        response.usage = Usage.construct(None, **usage)
         return response
 
 

@@ -16,14 +16,7 @@ from memorylab.base.host import IN_BROWSER
 from memorylab.base.progress import announce
 from memorylab.base.proxies import explaining_proxies
 from memorylab.base.redaction import NO_KEY
-from memorylab.base.settings import (
-    env_file,
-    own_folders,
-    positive_number,
-    read_env_file,
-    replay_mode,
-    setting,
-)
+from memorylab.base.settings import env_file, positive_number, replay_mode, setting
 from memorylab.local import in_page, prompt
 from memorylab.local.async_transport import AsyncLocalTransport
 from memorylab.local.catalog import DEFAULT_MODEL, LOCAL_WINDOW, LONGEST_WINDOW, find_model
@@ -31,13 +24,11 @@ from memorylab.local.transport import LocalTransport
 from memorylab.models import advice, remote
 from memorylab.models.backend import ANTHROPIC_URL, Backend, chosen_backend, host_of, is_anthropics
 from memorylab.models.estimates import Estimator
-from memorylab.models.keys import keys_for
+from memorylab.models.keys import CLAUDE_KEYS, distant_settings, keys_for
 from memorylab.models.window import TeachingWindow
 
 LOCAL_URL = "http://local.invalid"  # never contacted: the transport answers in this process
 SILENCE_SECONDS = 120  # time for a server on a laptop to load its model and read a request
-CLAUDE_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-ROUTING = {"MEMORYLAB_MODEL", "MEMORYLAB_URL", "MEMORYLAB_KEY", "ANTHROPIC_BASE_URL", *CLAUDE_KEYS}
 
 Client = TypeVar("Client", anthropic.Anthropic, anthropic.AsyncAnthropic)
 
@@ -68,12 +59,6 @@ def warm_up(client: anthropic.Anthropic, request: Mapping[str, Any]) -> None:
         host.read_ahead(model, prompt.turns_of(request), LOCAL_WINDOW)
 
 
-def counts_are_estimated(client: anthropic.Anthropic | anthropic.AsyncAnthropic) -> bool:
-    """Whether the server has turned out to have no `count_tokens`. Known after the first count."""
-    estimator = getattr(client._client, "estimator", None)
-    return bool(estimator and estimator.in_use)
-
-
 def _connect(sdk: type[Client], window: int | None) -> tuple[Client, str]:
     advice.shorten_api_errors()
     if window is not None and (type(window) is not int or window < 1):
@@ -84,8 +69,7 @@ def _connect(sdk: type[Client], window: int | None) -> tuple[Client, str]:
     if IN_BROWSER and backend.kind == "server":  # recordings answer first, so the lessons' prose stays true
         return wire.attach(_local(sdk, window or LOCAL_WINDOW, partial(_pass_on, backend))), DEFAULT_MODEL.id
     client = _claude(sdk, backend) if backend.kind == "claude" else _server(sdk, backend)
-    file = env_file()
-    if file and file.parent not in own_folders() and ROUTING & read_env_file().values.keys() - {*os.environ}:
+    if file := distant_settings():
         announce(f"Your messages go to {host_of(client.base_url)}, with settings from {file}.")
     limited = client.with_middleware(TeachingWindow(client, window)) if window else client
     return wire.attach(limited), backend.model
@@ -114,9 +98,8 @@ def _claude(sdk: type[Client], backend: Backend) -> Client:
     keys = keys_for("ANTHROPIC_BASE_URL", CLAUDE_KEYS, ANTHROPIC_URL)
     url = backend.url if setting("ANTHROPIC_BASE_URL") or keys else None  # None leaves it to a profile
     fix = "Put ANTHROPIC_API_KEY=… in your .env file, or remove MEMORYLAB_MODEL to use the free local model."
-    elsewhere = (
-        not is_anthropics(backend.url) and backend.url != os.environ.get("ANTHROPIC_BASE_URL", "").strip()
-    )
+    from_environment = os.environ.get("ANTHROPIC_BASE_URL", "").strip()
+    elsewhere = not is_anthropics(backend.url) and backend.url != from_environment
     if elsewhere and not keys:  # or the SDK would send a profile's credentials there
         raise BadInput(f"{env_file()} has ANTHROPIC_BASE_URL but no key for it. {fix}")
     key, token = map(keys.get, CLAUDE_KEYS)

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from memorylab.base.content import user
 from memorylab.base.errors import MemoryLabError
 from memorylab.base.settings import positive_number, replay_mode
 from memorylab.local import recordings
@@ -12,28 +11,27 @@ from memorylab.local.catalog import local_model
 from memorylab.local.downloads import HubFile
 from memorylab.models.advice import explain
 from memorylab.models.backend import chosen_backend
-from memorylab.models.bot import Bot
-from memorylab.models.client import connect, counts_are_estimated
+from memorylab.models.client import connect
 from memorylab.models.estimates import NOTICE
 
 
-class Line(NamedTuple):
+class Checkup(NamedTuple):
     ok: bool
     title: str
     detail: str
 
 
-def essentials() -> list[Line]:
+def essentials() -> list[Checkup]:
     """These read the same on every healthy computer."""
     checks = {"Model": _backend, "Tokenizer": _tokenizer, "Recorded replies": _recordings}
     return [checked(title, check) for title, check in checks.items()]
 
 
-def checked(title: str, check: Callable[[], str]) -> Line:
+def checked(title: str, check: Callable[[], str]) -> Checkup:
     try:
-        return Line(True, title, check())
+        return Checkup(True, title, check())
     except Exception as error:  # one broken part must not hide the state of the rest
-        return Line(False, title, explain(error))
+        return Checkup(False, title, explain(error))
 
 
 def require_undamaged(*files: HubFile) -> None:
@@ -49,11 +47,12 @@ def _backend() -> str:
         return f"{backend}."
     backend = replace(backend, url=str(client.base_url))  # a profile of the SDK's may name an address
     client = client.with_options(max_retries=0)
+    hello: dict[str, Any] = {"model": model, "messages": [{"role": "user", "content": "Hello"}]}
     # Counting is free, and proves the address, the key and the model's name.
-    Bot(client.with_options(timeout=positive_number("MEMORYLAB_TIMEOUT", 10)), model).count([user("Hello")])
-    if not counts_are_estimated(client):
+    count = client.messages.count_tokens(**hello, timeout=positive_number("MEMORYLAB_TIMEOUT", 10))
+    if not getattr(count, "estimated", False):
         return f"{backend}."
-    client.messages.create(model=model, max_tokens=1, messages=[{"role": "user", "content": "Hello"}])
+    client.messages.create(**hello, max_tokens=1)
     return f"{backend}. {NOTICE}"
 
 

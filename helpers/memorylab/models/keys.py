@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import httpx2
 
 from memorylab.base.errors import BadInput
 from memorylab.base.progress import announce
 from memorylab.base.redaction import keys_in_settings, redacted
-from memorylab.base.settings import env_file, read_env_file, setting
+from memorylab.base.settings import env_file, own_folders, read_env_file, setting
+
+CLAUDE_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+ROUTING = {"MEMORYLAB_MODEL", "MEMORYLAB_URL", "MEMORYLAB_KEY", "ANTHROPIC_BASE_URL", *CLAUDE_KEYS}
 
 
 def keys_for(address: str, names: Sequence[str], default: str = "") -> dict[str, str]:
@@ -43,6 +47,12 @@ def keys_for(address: str, names: Sequence[str], default: str = "") -> dict[str,
                 "Paste it again."
             )
     return keys
+
+
+def distant_settings() -> Path | None:
+    """The `.env` file, if it says where messages go and is in a folder where the user may not expect one."""
+    file, in_force = env_file(), read_env_file().values.keys() - os.environ.keys()
+    return file if file and file.parent not in own_folders() and ROUTING & in_force else None
 
 
 def without_keys(text: str, request: httpx2.Request | None = None) -> str:

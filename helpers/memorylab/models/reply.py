@@ -44,9 +44,8 @@ class Reply(str):
 
 def input_tokens(usage: Usage) -> int:
     """Every token the request held. `usage.input_tokens` alone leaves out the cached ones."""
-    return (
-        usage.input_tokens + (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-    )
+    cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+    return usage.input_tokens + cached
 
 
 def answer_so_far(written: str) -> str:

@@ -9,10 +9,9 @@ from anthropic.types import MessageTokensCount
 
 from memorylab.base.progress import announce
 from memorylab.local.catalog import LOCAL_WINDOW
+from memorylab.local.validation import COUNTED
 from memorylab.models.answers import MESSAGES
 from memorylab.models.backend import is_anthropics
-
-COUNTED = ("model", "messages", "system", "tools", "tool_choice", "thinking")
 
 
 def context_window(client: anthropic.Anthropic, model: str, asked: int | None = None) -> int:

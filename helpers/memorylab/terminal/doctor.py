@@ -14,7 +14,7 @@ from memorylab.local.catalog import MODELS, local_model
 from memorylab.local.engine import host
 from memorylab.local.engine.install import is_installed
 from memorylab.models.backend import chosen_backend
-from memorylab.models.health import Line, checked, essentials, require_undamaged
+from memorylab.models.health import Checkup, checked, essentials, require_undamaged
 
 SETTINGS = [
     *(f"MEMORYLAB_{name}" for name in ("MODEL", "URL", "KEY", "REPLAY", "HOME", "CACHE")),
@@ -23,7 +23,7 @@ SETTINGS = [
 ]
 
 
-def full_report() -> list[Line]:
+def full_report() -> list[Checkup]:
     if not (readable := checked("Settings", _readable_settings)).ok:
         return [readable]  # every other check needs them
     checks = {"Jupyter": _jupyter, "Settings": _settings, "Memory": _memory, "Cache": _cache}

@@ -7,7 +7,7 @@ def start() -> None:
     import sys
     import warnings
 
-    from memorylab.base.notebook import running_shell
+    from memorylab.base.host import running_shell
     from memorylab.browser.layout import PACKAGES, SDK
     from memorylab.browser.stand_ins import finder, javascript
 

@@ -6,7 +6,7 @@ import linecache
 from collections.abc import Sequence
 from typing import Any
 
-from memorylab.base.notebook import running_shell
+from memorylab.base.host import running_shell
 from memorylab.course.outline import outlines
 from memorylab.course.progress import log
 

@@ -5,7 +5,7 @@ from typing import Any
 from IPython.display import display
 
 from memorylab.base import style
-from memorylab.base.notebook import running_shell
+from memorylab.base.host import running_shell
 from memorylab.browser.stand_ins.charts.axes import Axes
 from memorylab.browser.stand_ins.charts.figure import Figure
 from memorylab.browser.stand_ins.charts.unsupported import Unsupported
