@@ -10,7 +10,7 @@ from typing import Any
 from memorylab.course.lessons import lessons, read_lesson
 
 PREDICT = re.compile(r'\bpredict\(\s*"([\w-]+)"')
-_CHECK = re.compile(r'^check\("([\w-]+).*', re.MULTILINE)
+CHECK = re.compile(r'^check\("([\w-]+).*', re.MULTILINE)
 _OPTIONAL = re.compile(r"^## Deeper", re.MULTILINE)
 
 
@@ -42,9 +42,9 @@ def outline(path: Path) -> Outline:
         code.append(source)
         required += "" if optional else f"{source}\n"
         asked |= zip(PREDICT.findall(source), chain(_questions_shown(cell), repeat("")), strict=False)
-    predictions, exercises = tuple(PREDICT.findall(required)), tuple(_CHECK.findall(required))
+    predictions, exercises = tuple(PREDICT.findall(required)), tuple(CHECK.findall(required))
     title = "".join(notebook["cells"][0]["source"]).splitlines()[0].lstrip("# ")
-    checks = {call[1]: call[0] for call in _CHECK.finditer("\n".join(code))}
+    checks = {call[1]: call[0] for call in CHECK.finditer("\n".join(code))}
     return Outline(int(path.name[:2]), title, predictions, exercises, tuple(code), asked, checks)
 
 
