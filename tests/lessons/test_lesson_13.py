@@ -1,5 +1,7 @@
 """What lesson 13 says will happen. These assert claims, not wording, so they also run with --live."""
 
+import ast
+import inspect
 import re
 
 import pytest
@@ -28,10 +30,19 @@ def came_true(name, value):
     return asked.choices[asked.outcome]["text"]
 
 
+def without_annotations(source):
+    function = ast.parse(source).body[0]
+    function.returns = None
+    for argument in function.args.args:
+        argument.annotation = None
+    return ast.dump(function)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_the_code_to_mend_is_the_code_that_made_the_trace_and_starts_folded(lesson, name):
     cell = next(cell for cell in lesson.notebook["cells"] if cell["id"] == f"{name}-code")
-    assert lesson[name].__code__.co_code == COMPLAINTS[name].bot.__code__.co_code
+    shipped = inspect.getsource(COMPLAINTS[name].bot)
+    assert without_annotations("".join(cell["source"])) == without_annotations(shipped)
     assert cell["metadata"]["jupyter"]["source_hidden"]
 
 
