@@ -147,6 +147,23 @@ def test_withholding_never_parts_a_tools_call_from_its_result(ana, place):
     assert history(ana) == ["Where?"]
 
 
+def test_a_key_that_is_renamed_by_hand_forgets_nothing(ana):
+    ana.remember("My dog is Biscuit.", "Noted.")
+    ana.store.save(Fact("Ana", "dog", "Biscuit"))
+    edit(ana, lambda facts: [facts[0] | {"key": "pet"}])
+    assert list(map(str, ana.facts())) == ["pet: Biscuit"]
+    assert ana.withheld() == []
+    ana.store.forget("Ana", "pet")
+    assert history(ana) == []
+
+
+@pytest.mark.parametrize("mark", [{"hidden": True}, {"hidden": "From requests"}, {"copy": False}])
+def test_a_mistyped_mark_is_named_and_nothing_is_sent(ana, mark):
+    memory.save_transcript(ana.transcript, [user("I live in Leeds.") | mark, assistant("Noted.")])
+    with pytest.raises(MemoryLabError, match=f"{ana.transcript.name}, message 1: Write"):
+        ana.prepare("Where do I live?")
+
+
 def test_a_short_value_is_withheld_like_any_other(ana):
     ana.remember("I'm 42", "Not old.")
     ana.store.save(Fact("Ana", "age", "42"))

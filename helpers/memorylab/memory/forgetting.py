@@ -51,7 +51,8 @@ class Holdings:
 
     def _withhold_what_went(self, arrived: list[KnownFact], gone: list[KnownFact]) -> None:
         for old in gone:
-            heirs = [fact for fact in arrived if fact.key == old.key or _renamed(old, fact)]
+            renamed = [fact for fact in arrived if fact.in_force and fact.has_value(old.value)]
+            heirs = [fact for fact in arrived if fact.key == old.key or fact in renamed]
             for heir in heirs:
                 heir.inherit(old)
             if not heirs:
@@ -77,7 +78,3 @@ class Holdings:
     def _facts_holding(self, values: list[str]) -> list[KnownFact]:
         texts = ((fact, f"{unnumbered(fact.key)}: {fact.value}") for fact in self.known)
         return [fact for fact, text in texts if any(holds(text, value) for value in values)]
-
-
-def _renamed(old: KnownFact, new: KnownFact) -> bool:
-    return new.has_value(old.value) and bool(set(old.origin) & set(new.origin))

@@ -13,6 +13,7 @@ from memorylab.base.files import locked, stamp_of
 from memorylab.memory.clock import day_said
 from memorylab.memory.facts import normal_owner
 from memorylab.memory.transcript import load_transcript
+from memorylab.memory.withholding import check_marks
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def _read(path: Path) -> list[Message]:
     for number, message in enumerate(chat, 1):
         try:
             day_said(message)
+            check_marks(message)
         except BadInput as error:
             raise BadInput(f"{path}, message {number}: {error} The file was left as it is.") from None
     return chat

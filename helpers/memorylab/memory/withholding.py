@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
 from memorylab.base.content import Message, message_text
+from memorylab.base.errors import BadInput
 from memorylab.memory.clock import SAID_AT, moment
 from memorylab.memory.copies import copies_in
 from memorylab.memory.exchanges import exchanges_of, starts_exchange
@@ -17,6 +18,12 @@ REFUSED = "refused"  # values that the rest of its chat must keep to itself
 MARKS = (HIDDEN, COPY, REFUSED)
 
 Chats = Sequence[list[Message]]
+
+
+def check_marks(message: Message) -> None:
+    """One that was mistyped would send a message that should stay back, or erase one that should stay."""
+    if message.get(HIDDEN, FROM_QUOTES) not in (FROM_REQUESTS, FROM_QUOTES) or not message.get(COPY, True):
+        raise BadInput(f'Write "{HIDDEN}": "{FROM_REQUESTS}" and "{COPY}": true, or delete those fields.')
 
 
 def mark(messages: Iterable[Message], how: str, *, copy: bool = False) -> None:
