@@ -212,3 +212,14 @@ def test_inspect_keeps_control_codes_off_the_terminal(capsys):
     printed = capsys.readouterr().out
     assert "Running total" in printed
     assert "\x1b" not in printed
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_file_may_be_parted_anywhere_but_not_cut(monkeypatch, indent):
+    values = {"numbers": [-1.5e-30, 12], "words": [True, False, None], "escaped": '"\\🐕'}
+    raw = json.dumps([{"messages": API} | values], indent=indent).encode()
+    for at in range(1, len(raw)):
+        monkeypatch.setattr(json_stream, "CHUNK", at)
+        assert [found.said for found in read(raw)] == [SAID]
+        with pytest.raises(BadInput, match="truncated"):
+            read(raw[:at])

@@ -135,7 +135,7 @@ def test_the_browser_runs_the_versions_that_are_installed():
         return {name.lower().replace("_", "-"): version for name, version in pairs}
 
     installed = versions((Path(__file__).parents[2] / "constraints.txt").read_text().splitlines())
-    ours = versions(pin for group in ("extensions", "kernel", "stripped") for pin in fetching.PINS[group])
+    ours = versions(pin for group in ("extensions", "kernel") for pin in fetching.PINS[group])
     assert {name for name in ours.keys() & installed.keys() if ours[name] != installed[name]} == {"numpy"}
 
 

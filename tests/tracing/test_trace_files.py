@@ -173,9 +173,7 @@ def test_the_command_prints_writes_and_keeps_text_as_text(saved, capsys, tmp_pat
 
 
 def test_tracing_needs_no_model_and_no_jupyter(saved):
-    absent = (
-        "tokenizers onnxruntime onnx huggingface_hub ipywidgets anywidget IPython matplotlib ijson psutil"
-    )
+    absent = "tokenizers onnxruntime onnx huggingface_hub ipywidgets anywidget IPython matplotlib psutil"
     script = (
         f"import sys; sys.modules.update(dict.fromkeys({absent.split()}))\n"
         "from memorylab.cli import main\n"

@@ -1,5 +1,6 @@
 """Reading text as people save it, and writing it privately and so that a crash loses nothing."""
 
+import codecs
 import glob
 import json
 import os
@@ -10,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
-from json import detect_encoding as detect_encoding
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from memorylab.base.host import IN_BROWSER
 from memorylab.base.progress import announce
 
 LOCK_SECONDS = 30
+_HALF_A_WORD = re.compile(r"[\w\\.+-]*|\s*")
 
 
 def given_path(path: str | os.PathLike[str]) -> Path:
@@ -28,14 +29,23 @@ def given_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111  (Path's own method fails on "~draft.json")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, *, may_be_cut: bool = False) -> str:
+    """A file that `may_be_cut`, such as a log, may end inside a character."""
     raw = given_path(path).read_bytes()
+    decoder = codecs.getincrementaldecoder(json.detect_encoding(raw))()
     try:
-        text = raw.decode(detect_encoding(raw))
+        text = decoder.decode(raw, final=not may_be_cut)
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}, line {line}: this is not UTF-8 text. Save it again as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def stops_early(error: ValueError) -> bool:
+    """Whether the JSON that raised this is only unfinished, rather than holding a mistake."""
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    return error.msg.startswith("Unterminated") or bool(_HALF_A_WORD.fullmatch(error.doc, error.pos))
 
 
 def read_versioned(path: Path, field: str, version: int, decimal: Callable[[str], Any] = float) -> list[Any]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from memorylab.base.text import well_formed
 from memorylab.tracing.calls import Usage
 
 Unread = Counter[str]  # how many there were of each thing that was not understood
@@ -42,11 +43,9 @@ class Conversation:
 
 def titled(title: str, said: list[Said]) -> Conversation:
     """A conversation of the messages that have text. With no title, its opening words stand in."""
-    visible = [one for one in said if one.text.strip()]
-    opening = next(
-        (" ".join(one.text[:200].split())[:60] for one in visible if one.role == "user"), "Untitled"
-    )
-    return Conversation(title or opening, visible)
+    visible = [Said(role, well_formed(text)) for role, text in said if text.strip()]
+    opening = next((one.text[:200] for one in visible if one.role == "user"), "Untitled")
+    return Conversation(well_formed(title) or " ".join(opening.split())[:60], visible)
 
 
 def branch_to(leaf: Any, nodes: Mapping[Any, Any], parent_field: str) -> list[Any]:

@@ -12,7 +12,7 @@ from memorylab.base.errors import BadInput
 from memorylab.base.text import printable
 from memorylab.chatfiles import chatgpt, claude, claude_code, message_lists
 from memorylab.chatfiles.conversation import Broken, Conversation, Said, Unread, titled
-from memorylab.chatfiles.json_stream import END_OF_LIST, records
+from memorylab.chatfiles.json_stream import END_OF_LIST, Progress, records
 from memorylab.chatfiles.sources import NotAChat, Source, json_sources, require_json
 
 READERS = {
@@ -26,8 +26,6 @@ FORMATS = (
 )
 GIVE_UP_AFTER = 200  # unrelated records at the start of a file
 MOST_KINDS_NAMED = 8
-
-Progress = Callable[[str, int, int], None]  # the part being read, bytes done, bytes in all
 
 
 def read_conversations(
@@ -83,17 +81,11 @@ def read_conversations(
 
 def _items(source: Source, progress: Progress, unread: Unread) -> Iterator[Conversation | Broken]:
     require_json(source)
-    done, recognised, is_log = 0, False, False
+    recognised, is_log = False, False
     loose: list[Said] = []  # messages that stand on their own: together they are one conversation
     log = claude_code.Log()
     strangers: list[Any] = []  # broken conversations, if the file turns out to hold any others
-
-    def advance(size: int) -> None:
-        nonlocal done
-        done += size
-        progress(source.name, done, source.size)
-
-    for record in chain(records(source, advance), [END_OF_LIST]):
+    for record in chain(records(source, progress), [END_OF_LIST]):
         if record is END_OF_LIST:
             if loose:
                 yield titled("", loose)
@@ -127,7 +119,7 @@ def _items(source: Source, progress: Progress, unread: Unread) -> Iterator[Conve
                 log.add(record, unread)
         except Broken as error:
             yield error
-        except (AttributeError, KeyError, TypeError):
+        except (AttributeError, KeyError, TypeError, RecursionError):
             yield Broken("its messages are not laid out as this format's should be")
     if strangers:
         raise NotAChat(_what_it_is(source.name, strangers[0]))

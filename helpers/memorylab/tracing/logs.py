@@ -1,6 +1,5 @@
 """The JSON values in a log file, each with its line, and the calls that they hold."""
 
-import codecs
 import json
 import math
 import re
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memorylab.base.errors import BadInput
-from memorylab.base.files import detect_encoding
+from memorylab.base.files import read_text, stops_early
 from memorylab.tracing.calls import refusal
 from memorylab.tracing.events import assembled, events_in
 from memorylab.tracing.formats import first_of
@@ -22,7 +21,6 @@ TOO_DEEP = "this JSON is nested too deeply to be a request. Remove the line."
 LARGEST = 1_000_000_000  # bytes: a log is read whole
 _OBJECT = r"""\{\s*(?:["'}]|\Z)"""
 _VALUE = re.compile(rf"{_OBJECT}|(?P<words>^(?!.*{_OBJECT})[^\w\n]*\w.*)", re.MULTILINE)
-_HALF_A_WORD = re.compile(r"[\w\\.+-]*|\s*")
 _INSTEAD = "Wrap your client with trace.watch, or log each request body as a line of JSON."
 _OTHER_FILES = {  # by the fields that give each away
     "resourceSpans resource_spans resourceLogs spanId attributes": f"an OpenTelemetry export. {_INSTEAD}",
@@ -85,7 +83,7 @@ class Log:
                 raise self.fault(line, TOO_DEEP) from None
             except ValueError as error:
                 rest = text[start:].rstrip()
-                if "\n" not in rest and isinstance(error, json.JSONDecodeError) and _stops_early(error):
+                if "\n" not in rest and stops_early(error):
                     self.cut_line = line
                     return
                 indented = rest.partition("\n")[0].strip() == "{"
@@ -101,15 +99,9 @@ class Log:
         try:
             if self.path.stat().st_size > LARGEST:
                 raise BadInput(f"{self.path} is over 1 GB. Give a part of it, such as the lines of one chat.")
-            raw = self.path.read_bytes()
-            # Not final: a log that was cut off may end inside a character.
-            text = codecs.getincrementaldecoder(detect_encoding(raw[:4]))().decode(raw)
+            return read_text(self.path, may_be_cut=True)
         except OSError as error:
             raise BadInput(f"Could not read {self.path} ({error.strerror}). Check the path.") from None
-        except UnicodeDecodeError as error:
-            line = raw.count(b"\n", 0, error.start) + 1
-            raise self.fault(line, "this is not UTF-8 text. Save it again as UTF-8.") from None
-        return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def request_in(record: Any) -> dict[str, Any] | None:
@@ -178,8 +170,3 @@ def _decoded(value: Any) -> Any:
         with suppress(ValueError):
             return json.loads(value)
     return value
-
-
-def _stops_early(error: json.JSONDecodeError) -> bool:
-    """Rather than holding a mistake."""
-    return error.msg.startswith("Unterminated") or bool(_HALF_A_WORD.fullmatch(error.doc, error.pos))

@@ -28,8 +28,8 @@ def program(name: str) -> str:
     return found
 
 
-def fetch_wheels(group: str, folder: Path, platform: str = PINS["platform"]) -> None:
-    wanted = ["--python-version", PINS["python"], "--platform", platform, *PINS[group]]
+def fetch_wheels(group: str, folder: Path) -> None:
+    wanted = ["--python-version", PINS["python"], "--platform", PINS["platform"], *PINS[group]]
     _pip("download", *_WHEELS_ALONE, "--dest", folder, *wanted)
 
 

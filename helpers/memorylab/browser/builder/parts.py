@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 RECIPE = ("pins.toml", "parts.py", "precompile.py", "../layout.py", "fetching.py", "lazy_sdk.py")
 WITH_SOURCE = ("memorylab.zip", "anyio.zip")  # for learners to read; and anyio reads its own
 _NEVER_IMPORTED = re.compile(
-    r"(^|/)tests/|_tests\.|\.data/|\.(pyi|pxd|pyx|h|c|a|f|f90|map)$|linux-gnu\.so$|\.libs/|/RECORD$"
+    r"(^|/)tests/|_tests\.|\.data/|\.(pyi|pxd|pyx|h|c|a|f|f90|map)$|\.libs/|/RECORD$"
     r"|^numpy/(f2py|_pyinstaller)/|^anywidget/(labextension/static|nbextension)/"
     r"|^pygments/lexers/(?!(__init__|_mapping|python|special|data)\.)"  # Python and JSON
 )
@@ -66,7 +66,6 @@ def _make(parts: Path, scratch: Path) -> None:
     fetching.install_builder(parts / "builder")
     fetching.fetch_wheels("extensions", parts / "extensions")
     fetching.fetch_wheels("kernel", scratch / "wheels")
-    fetching.fetch_wheels("stripped", scratch / "wheels", "manylinux2014_x86_64")
 
     announce("Compiling them, which takes a minute or two…")
     packages, sdk = parts / "packages", parts / "packages" / SDK
