@@ -10,7 +10,6 @@ from memorylab.base.errors import BadInput
 from memorylab.base.redaction import redacted
 from memorylab.tracing.alignment import Change
 from memorylab.tracing.descriptions import count_beside_estimate, name_of
-from memorylab.tracing.parts import Reading
 from memorylab.tracing.pieces import HIDDEN_KEY, Piece
 from memorylab.tracing.pool import running
 from memorylab.tracing.prompts import note_name
@@ -21,7 +20,6 @@ from memorylab.tracing.wording import calls_named, counted, listed, quoted
 Cause = Literal["trimmed", "summarised", "edited", "removed", "reset", "new chat", "notes", "unknown"]
 Places = dict[Turn, tuple[str, ...]]
 _MOST_STRETCHES = 4
-_PASTED = "the history pasted into the new message"
 
 
 @dataclass(frozen=True)
@@ -65,25 +63,18 @@ def story_of(fact: str, turns: list[Turn], keys: Collection[str], *, about: Turn
     return replace(story, sentence=redacted(" ".join(sentences), keys))
 
 
-def readings(search: Target, turns: list[Turn]) -> Iterator[Reading]:
-    """Each request, with the older messages reduced to one for each kind of place that holds the fact."""
+def _places(search: Target, turns: list[Turn]) -> Places:
+    """Of a request's older messages, one is enough for each kind of place that holds the fact."""
 
     def add(held: list[Piece], pieces: list[Piece]) -> list[Piece]:
         holding = (piece for piece in held + pieces if search.kinds(piece))
         return list({(piece.role, *search.kinds(piece)): piece for piece in holding}.values())
 
-    held_in = running(add, list[Piece]())
+    held_in, places = running(add, list[Piece]()), {}
     for turn in turns:
         history = turn.call.history
-        yield turn.reading_of(held_in(history._replace(newest=[])) + history.newest)
-
-
-def _places(search: Target, turns: list[Turn]) -> Places:
-    places = dict(zip(turns, map(search.places, readings(search, turns)), strict=True))
-    for turn in turns:
-        before = turn.previous
-        if before and before in turn.quotes and (places[before] or _in_reply(search, before)):
-            places[turn] = tuple(_PASTED if "new message" in place else place for place in places[turn])
+        older = held_in(history._replace(newest=[]))
+        places[turn] = search.places(turn.reading_of(older + history.newest))
     return places
 
 

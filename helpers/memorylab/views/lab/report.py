@@ -4,15 +4,15 @@ import base64
 import hashlib
 import html
 import json
-from dataclasses import replace
 
 from memorylab.base.redaction import redacted, redacted_json
+from memorylab.base.text import has_words
 from memorylab.tracing.parts import Part, part_of, parts, shared_out
 from memorylab.tracing.report import NEW_CHAT, Report, report_text, telling_calls
 from memorylab.tracing.saved import PRIVACY
-from memorylab.tracing.stories import Story, readings
+from memorylab.tracing.stories import Story
 from memorylab.tracing.turns import Turn
-from memorylab.tracing.verdicts import Target, Verdict
+from memorylab.tracing.verdicts import Verdict
 from memorylab.tracing.wording import listed
 from memorylab.views.lab import assets
 from memorylab.views.lab.picture import Note, Picture, marked, measures, note, verdict_notes
@@ -32,11 +32,9 @@ def picture_of(found: Report) -> Picture:
             unread = f"{listed(sorted(turn.unread))}. No estimate of tokens covers that."
             call["verdicts"].append(note("ask", "Not read:", unread))
     if story and found.fact:
-        target = Target(found.fact, picked=True, exact=True)
-        for call, turn, reading in zip(calls, turns, readings(target, turns), strict=True):
-            verdict = replace(target.verdict(reading, turn.call.reply or None), word=word)
-            call["sent"] = None if turn.unread and not verdict.places else bool(verdict.places)
-            call["verdicts"] += _fact_notes(verdict, turn, story)
+        for call, turn, sent in zip(calls, turns, story.sent, strict=True):
+            call["sent"] = None if turn.unread and not sent else sent
+            call["verdicts"] += _fact_notes(found.fact, turn, story)
     findings = [*found.failures.items(), *((one.call, one.sentence) for one in found.problems)]
     picture = {
         "title": found.size,
@@ -63,12 +61,13 @@ def _lead(found: Report) -> Note | None:
     return note("plain", "", " ".join(found.remarks)) if found.remarks else None
 
 
-def _fact_notes(verdict: Verdict, turn: Turn, story: Story) -> list[Note]:
+def _fact_notes(fact: str, turn: Turn, story: Story) -> list[Note]:
+    places, reply = story.places[turn.number - 1], turn.call.reply
     if turn.number in story.unsure:
         return [note("ask", "? It was sent, but the server may not have let the model read it.")]
-    if turn.unread and not verdict.places:
+    if turn.unread and not places:
         return [note("ask", "? It is not in what could be read.")]
-    return verdict_notes(verdict)
+    return verdict_notes(Verdict(story.fact, places, has_words(reply, fact) if reply else None, picked=True))
 
 
 def page(found: Report) -> str:
