@@ -16,8 +16,9 @@ import httpx2
 from memorylab.exercises.guard import Halt
 from memorylab.exercises.hints import attempted, expect, refusal
 from memorylab.local.generation import Ended
-from memorylab.local.response import Json, stream_events, whole_message
+from memorylab.local.response import Json, stream_events
 from memorylab.models import remote
+from memorylab.tracing.events import assembled
 
 MOST_CALLS = 20
 
@@ -71,6 +72,6 @@ def _response(request: Json, call: int, reply: str) -> httpx2.Response:
     message |= {"content": [], "usage": {"input_tokens": 0, "output_tokens": 0}}
     events = stream_events(request, message, [reply, Ended("end_turn", 0)], "max_tokens")
     if not request.get("stream"):
-        return httpx2.Response(200, json=whole_message(events))
+        return httpx2.Response(200, json=assembled(events))
     text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
     return httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=text)

@@ -1,4 +1,4 @@
-"""A reply in the Messages API's own forms: a stream of events, or one message."""
+"""A reply as the Messages API streams it."""
 
 import hashlib
 import json
@@ -38,23 +38,6 @@ def stream_events(request: Json, message: Json, events: Iterable[Event], at_limi
             }
             yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": part.tokens}}
             yield {"type": "message_stop"}
-
-
-def whole_message(stream: Iterable[Json]) -> Json:
-    message: Json = {}
-    for event in stream:
-        match event:
-            case {"message": opened}:
-                message = opened
-            case {"content_block": block}:
-                message["content"].append(block)
-            case {"delta": {"text": text}}:
-                message["content"][-1]["text"] += text
-            case {"delta": {"partial_json": written}}:
-                message["content"][-1]["input"] = json.loads(written)
-            case {"delta": ending, "usage": usage}:
-                message |= ending | {"usage": message["usage"] | usage}
-    return message
 
 
 def _parts(request: Json, events: Iterable[Event]) -> Iterator[str | ToolCall | Ended]:

@@ -13,8 +13,9 @@ from memorylab.base.tool_template import forced_start
 from memorylab.local import prompt
 from memorylab.local.catalog import MODELS, LocalModel, find_model
 from memorylab.local.generation import Started, generate
-from memorylab.local.response import Json, stream_events, whole_message
+from memorylab.local.response import Json, stream_events
 from memorylab.local.validation import InvalidRequest, validate
+from memorylab.tracing.events import assembled
 
 
 class LocalTransport(httpx2.BaseTransport):
@@ -81,7 +82,7 @@ class LocalTransport(httpx2.BaseTransport):
             headers = {"content-type": "text/event-stream"}
             return httpx2.Response(200, headers=headers, stream=_EventStream(stream, events.close))
         with closing(events):
-            return httpx2.Response(200, json=whole_message(stream))
+            return httpx2.Response(200, json=assembled(stream))
 
 
 class _EventStream(httpx2.SyncByteStream):
