@@ -127,11 +127,9 @@ def altered(change: Change) -> str:
         return f"without its {listed(sorted(lost))} block"
     if was.words != now.words:
         return _reworded(was.words, now.words)
-    return (
-        "with another tool id"
-        if was.text == now.text and was.tool_calls != now.tool_calls
-        else _reworded(was.text, now.text)
-    )
+    if was.text == now.text and was.tool_calls != now.tool_calls:
+        return "with another tool id"
+    return _reworded(was.text, now.text)
 
 
 def _kinds(piece: Piece) -> set[str]:
@@ -168,10 +166,8 @@ def _shown(pieces: list[Piece]) -> str:
     holding, last, told = [piece for piece in pieces if piece.tool_results], pieces[-1], []
     if results := sum(len(piece.tool_results) for piece in holding):
         split = f" in {counted(len(holding), 'message')}" if results > 1 else ""
-        told.append(
-            counted(results, "empty tool result" if all(one.is_empty for one in holding) else "tool result")
-            + split
-        )
+        noun = "empty tool result" if all(one.is_empty for one in holding) else "tool result"
+        told.append(counted(results, noun) + split)
     if last.words or not last.tool_results:
         told.append(quoted(last.words or last.text, _QUOTED) if last.gist else "an empty message")
     return ", then ".join(told)

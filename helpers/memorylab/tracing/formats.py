@@ -39,17 +39,16 @@ def message_of(sent: Any) -> Message:
         case {"type": kind} if kind in _LANGCHAIN_ROLES:
             sent = {"role": kind, **sent}
         case {"type": str(kind)}:  # an item of OpenAI's Responses
-            is_ours = kind.endswith(("_output", "_response")) and sent.get("execution") != "server"
-            role = (
-                "system"
-                if sent.get("role") in ("system", "developer")
-                else "user"
-                if is_ours
-                else "assistant"
-            )
-            return {"role": role, "content": [_block(sent)]}
+            return {"role": _role_of_item(kind, sent), "content": [_block(sent)]}
     more = sent.get("additional_kwargs") or {}
     return _with_role(sent | {name: value for name, value in more.items() if not sent.get(name)})
+
+
+def _role_of_item(kind: str, item: dict[str, Any]) -> str:
+    if item.get("role") in ("system", "developer"):
+        return "system"
+    is_ours = kind.endswith(("_output", "_response")) and item.get("execution") != "server"
+    return "user" if is_ours else "assistant"
 
 
 def _with_role(fields: dict[str, Any]) -> Message:
@@ -57,9 +56,8 @@ def _with_role(fields: dict[str, Any]) -> Message:
     content = fields.get("content") or fields.get("parts") or fields.get("refusal") or fields.get("content")
     if fields.get("role") not in ("tool", "function") and isinstance(content, list | dict):
         read = blocks_of(list(map(_block, content if isinstance(content, list) else [content])))
-        content = [
-            block for block in read if not (calls and block["type"] == "tool_use")
-        ]  # LangChain has both
+        # LangChain gives each tool call twice.
+        content = [block for block in read if not (calls and block["type"] == "tool_use")]
     message = normalised(fields | {"content": content})
     blocks = blocks_of(message["content"])
     if isinstance(calls, list) and any(call.get("extra_content") for call in calls):
@@ -75,11 +73,10 @@ def _block(part: Any) -> Any:
             return {**part, "type": "thinking"}
         case {"type": "function_call_output" | "custom_tool_call_output", "call_id": name}:
             return _result(name, part.get("output"))
-        case {"type": "function_call" | "custom_tool_call", "call_id": name} | {
-            "type": "tool_call",
-            "id": name,
-        }:
+        case {"type": "function_call" | "custom_tool_call", "call_id": name}:
             return _call({**part, "id": name})
+        case {"type": "tool_call", "id": _}:
+            return _call(part)
         case {"type": "text", "content": str(text)} | {"type": "refusal", "refusal": str(text)}:
             return {"type": "text", "text": text}
         case {"type": str()}:
@@ -105,11 +102,9 @@ def _block(part: Any) -> Any:
 
 def _result_part(part: Any) -> Any:
     block = _block(part)
-    return (
-        block
-        if block and block["type"] in ("text", "file")
-        else json.dumps(part, ensure_ascii=False, sort_keys=True)
-    )
+    if block and block["type"] in ("text", "file"):
+        return block
+    return json.dumps(part, ensure_ascii=False, sort_keys=True)
 
 
 def _call(call: dict[str, Any]) -> Block:

@@ -36,6 +36,7 @@ class Report:
         self.problems = problems_in(explained, keys)
         self.lines = {turn: line_of(turn) for turn in explained}
         self.failures = self._failures()
+        self.findings = [*self.failures.items(), *((one.call, one.sentence) for one in self.problems)]
         self.remarks = [*_unread(explained), *left_out, *_compared(explained)]
         self.notes = [ESTIMATED] if any(not (turn.call.usage or turn.unread) for turn in turns) else []
         chats = sum(not turn.previous or turn.call.new_chat for turn in turns if not turn.side)
@@ -179,7 +180,7 @@ def telling_calls(report: Report) -> list[int]:
     """The calls to look at first."""
     story = report.story if report.explain else None
     lost = [story.lost_at] if story and story.lost_at else []
-    return [*lost, *report.failures, *(problem.call for problem in report.problems)]
+    return [*lost, *(call for call, _ in report.findings)]
 
 
 def report_view(report: Report) -> str:

@@ -35,7 +35,6 @@ def picture_of(found: Report) -> Picture:
         for call, turn, sent in zip(calls, turns, story.sent, strict=True):
             call["sent"] = None if turn.unread and not sent else sent
             call["verdicts"] += _fact_notes(found.fact, turn, story)
-    findings = [*found.failures.items(), *((one.call, one.sentence) for one in found.problems)]
     picture = {
         "title": found.size,
         "summary": f"{found.total.capitalize()} in all. {HOW_TO_PICK}",
@@ -47,7 +46,7 @@ def picture_of(found: Report) -> Picture:
         "calls": calls,
         "opensOn": next(iter(telling_calls(found)), len(turns)),
         "notice": _lead(found),
-        "findings": [{"label": f"Show call {call}", "turn": call, "text": text} for call, text in findings],
+        "findings": [{"label": f"Show call {at}", "turn": at, "text": text} for at, text in found.findings],
         "footer": " ".join([*found.remarks, PRIVACY]),
     }
     return dict(redacted_json(picture, found.keys))
@@ -56,8 +55,8 @@ def picture_of(found: Report) -> Picture:
 def _lead(found: Report) -> Note | None:
     if found.story and found.explain:
         return note("bad" if found.story.is_loss else "plain", "The fact.", found.story.sentence)
-    if leading := [*found.failures.values(), *(problem.sentence for problem in found.problems)]:
-        return note("bad", "", leading[0])
+    if found.findings:
+        return note("bad", "", found.findings[0][1])
     return note("plain", "", " ".join(found.remarks)) if found.remarks else None
 
 
