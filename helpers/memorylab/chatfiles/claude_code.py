@@ -33,7 +33,7 @@ class _Place(NamedTuple):
     node: int
 
 
-class Log:
+class SessionLog:
     def __init__(self) -> None:
         self._histories: dict[Any, _History] = {}
         self._places: dict[Any, _Place] = {}  # by a line's uuid

@@ -10,7 +10,7 @@ from memorylab.base.errors import BadInput
 from memorylab.base.files import stops_early
 from memorylab.base.text import describe_size
 from memorylab.chatfiles import limits
-from memorylab.chatfiles.sources import ZIP_FAULTS, Source, damaged_zip
+from memorylab.chatfiles.sources import ZIP_FAULTS, JsonFile, damaged_zip
 
 Progress = Callable[[str, int, int], None]  # the part being read, bytes done, bytes in all
 
@@ -19,7 +19,7 @@ END_OF_LIST = object()
 _NEXT = re.compile(r"[^\s,]")
 
 
-def records(source: Source, progress: Progress) -> Iterator[Any]:
+def records(source: JsonFile, progress: Progress) -> Iterator[Any]:
     """Each top-level object, or each item of a top-level list followed by END_OF_LIST."""
     try:
         yield from _records(source, progress)
@@ -31,7 +31,7 @@ def records(source: Source, progress: Progress) -> Iterator[Any]:
         raise BadInput(f"{source.name} is nested too many levels deep for a chat. Check the file.") from None
 
 
-def _records(source: Source, progress: Progress) -> Iterator[Any]:
+def _records(source: JsonFile, progress: Progress) -> Iterator[Any]:
     letters = codecs.getincrementaldecoder(json.detect_encoding(source.start))()
     decoder, text, in_list = json.JSONDecoder(), "", False
     while raw := _next_chunk(source, held=len(text.encode())):
@@ -56,7 +56,7 @@ def _records(source: Source, progress: Progress) -> Iterator[Any]:
         raise BadInput(f"{source.name} is truncated: it stops partway through. Download it again.")
 
 
-def _next_chunk(source: Source, held: int) -> bytes:
+def _next_chunk(source: JsonFile, held: int) -> bytes:
     """An unfinished record is parsed afresh with each chunk, so chunks grow with the bytes `held` of it."""
     room = limits.LARGEST_CONVERSATION - held
     raw = source.stream.read(max(CHUNK, min(held, room)))

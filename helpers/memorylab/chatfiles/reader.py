@@ -13,7 +13,7 @@ from memorylab.base.text import printable
 from memorylab.chatfiles import chatgpt, claude, claude_code, message_lists
 from memorylab.chatfiles.conversation import Broken, Conversation, Said, Unread, titled
 from memorylab.chatfiles.json_stream import END_OF_LIST, Progress, records
-from memorylab.chatfiles.sources import NotAChat, Source, json_sources, require_json
+from memorylab.chatfiles.sources import JsonFile, NotAChat, json_sources, require_json
 
 READERS = {
     "mapping": chatgpt.read,
@@ -79,18 +79,18 @@ def read_conversations(
         report(f"Not understood in {name}, and so not counted: {_listing(unread)}.")
 
 
-def _items(source: Source, progress: Progress, unread: Unread) -> Iterator[Conversation | Broken]:
+def _items(source: JsonFile, progress: Progress, unread: Unread) -> Iterator[Conversation | Broken]:
     require_json(source)
     recognised, is_log = False, False
     loose: list[Said] = []  # messages that stand on their own: together they are one conversation
-    log = claude_code.Log()
+    log = claude_code.SessionLog()
     strangers: list[Any] = []  # broken conversations, if the file turns out to hold any others
     for record in chain(records(source, progress), [END_OF_LIST]):
         if record is END_OF_LIST:
             if loose:
                 yield titled("", loose)
             yield from log.conversations()
-            loose, log = [], claude_code.Log()
+            loose, log = [], claude_code.SessionLog()
             continue
         if isinstance(record, list) and record and message_lists.is_message(record[0]):
             record = {"messages": record}

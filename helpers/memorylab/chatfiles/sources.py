@@ -33,7 +33,7 @@ class NotAChat(BadInput):
     """The file is something else altogether."""
 
 
-class Source(NamedTuple):
+class JsonFile(NamedTuple):
     name: str
     stream: IO[bytes]
     size: int
@@ -41,7 +41,7 @@ class Source(NamedTuple):
     guessed: bool = False  # a zip member that may turn out to hold something else
 
 
-def json_sources(file: IO[bytes], name: str, warn: Callable[[str], None]) -> Generator[Source, None, None]:
+def json_sources(file: IO[bytes], name: str, warn: Callable[[str], None]) -> Generator[JsonFile, None, None]:
     size = file.seek(0, 2)
     _require_within(size, limits.LARGEST_FILE, name)
     total = 0
@@ -55,7 +55,7 @@ def damaged_zip(name: str) -> BadInput:
     return BadInput(f"{name} is a damaged or truncated zip. Download it again.")
 
 
-def require_json(source: Source) -> None:
+def require_json(source: JsonFile) -> None:
     """Say what a file is, if it does not even start like JSON."""
     text = source.start.decode(json.detect_encoding(source.start), "replace").lstrip()
     if text.startswith(("[", "{")) or (not text and source.size > len(source.start)):
@@ -69,12 +69,12 @@ def require_json(source: Source) -> None:
 
 def _sources(
     file: IO[bytes], name: str, size: int, depth: int, guessed: bool, warn: Callable[[str], None]
-) -> Iterator[Source]:
+) -> Iterator[JsonFile]:
     file.seek(0)
     start = file.read(1024)
     file.seek(0)
     if not start.startswith((b"PK\3\4", b"PK\5\6")):
-        yield Source(name, file, size, start, guessed)
+        yield JsonFile(name, file, size, start, guessed)
         return
     if depth == limits.DEEPEST_ZIP:
         raise BadInput(f"{name} is nested more than {limits.DEEPEST_ZIP} zips deep. Unzip it first.")

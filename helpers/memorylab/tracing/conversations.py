@@ -9,18 +9,18 @@ from typing import TypeVar
 from memorylab.tracing.alignment import Aligner
 from memorylab.tracing.calls import Call
 from memorylab.tracing.pool import running
-from memorylab.tracing.turns import Contents, Turn
+from memorylab.tracing.turns import Contents, TraceTurn
 
 Item = TypeVar("Item")
-Thread = list[Turn]  # calls of which each resends something of an earlier one
+Thread = list[TraceTurn]  # calls of which each resends something of an earlier one
 
 SHORTEST_QUOTE = 12  # characters. Shorter words recur by chance
 _NEAR = 24  # how many earlier calls are tried, which bounds the cost of a call
 
 
-def turns_of(calls: Sequence[Call]) -> list[Turn]:
+def turns_of(calls: Sequence[Call]) -> list[TraceTurn]:
     contents_of = running(Contents.plus, Contents())
-    turns = [Turn(call, contents_of(call.history)) for call in calls]
+    turns = [TraceTurn(call, contents_of(call.history)) for call in calls]
     _find_quotes(turns)
     labels = grouped(turns, lambda turn: turn.call.chat)
     conversations = [one for labelled in labels for one in _conversations(_threads(labelled))]
@@ -40,9 +40,9 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list
     return list(groups.values())
 
 
-def _find_quotes(turns: list[Turn]) -> None:
+def _find_quotes(turns: list[TraceTurn]) -> None:
     """History may also travel as text: pasted into a message or the system prompt, or as a summary."""
-    recent: deque[tuple[Turn, str]] = deque(maxlen=_NEAR)
+    recent: deque[tuple[TraceTurn, str]] = deque(maxlen=_NEAR)
     replies: set[str] = set()
     for turn in turns:
         text, answer = turn.inline(besides=replies), turn.call.answer
@@ -56,19 +56,19 @@ class _Linker:
     """Finds the call that each one carries on from."""
 
     def __init__(self) -> None:
-        self._latest: dict[str, Turn] = {}  # by the gist of its question or its reply
-        self._open: dict[str, dict[Turn, None]] = defaultdict(dict)  # the same, of those not yet carried on
-        self._holds: dict[Turn, set[tuple[str, str]]] = {}
-        self.followers: dict[Turn, Turn] = {}  # the latest call to carry on from each
+        self._latest: dict[str, TraceTurn] = {}  # by the gist of its question or its reply
+        self._open: dict[str, dict[TraceTurn, None]] = defaultdict(dict)  # those not yet carried on
+        self._holds: dict[TraceTurn, set[tuple[str, str]]] = {}
+        self.followers: dict[TraceTurn, TraceTurn] = {}  # the latest call to carry on from each
 
-    def parent(self, turn: Turn) -> Turn | None:
+    def parent(self, turn: TraceTurn) -> TraceTurn | None:
         resent = turn.ends[:-1] if turn.contents.role == "user" else turn.ends
         near = {self._latest[piece.gist] for piece in resent if piece.gist in self._latest}
         for piece in resent[-4:]:  # many chats may open with the same words
             near.update(islice(reversed(self._open.get(piece.gist, {})), _NEAR))
         keys = {piece.key for piece in resent}
 
-        def fit(earlier: Turn) -> tuple[int, ...]:
+        def fit(earlier: TraceTurn) -> tuple[int, ...]:
             holds, alike = self._holds[earlier], earlier.prompt.job == turn.prompt.job
             return len(holds & keys), alike, -len(holds - keys), earlier not in self.followers, earlier.number
 
@@ -82,7 +82,7 @@ class _Linker:
             self._latest[gist], self._open[gist][turn] = turn, None
         return parent
 
-    def _without_messages(self, turn: Turn) -> Turn | None:
+    def _without_messages(self, turn: TraceTurn) -> TraceTurn | None:
         """A failed call that this one tries again, or one whose reply it pastes or has a summary of."""
         tried = self._latest.get(turn.question.gist) if turn.question else None
         if tried and tried.call.error and tried not in self.followers:
@@ -97,13 +97,13 @@ class _Linker:
         return None
 
 
-def _said(turn: Turn) -> list[str]:
+def _said(turn: TraceTurn) -> list[str]:
     return [piece.gist for piece in (turn.question, turn.call.answer) if piece and not piece.is_blank]
 
 
-def _threads(turns: list[Turn]) -> list[Thread]:
+def _threads(turns: list[TraceTurn]) -> list[Thread]:
     """A call that reads the chat under other instructions, and that the chat passes over, stands apart."""
-    linker, roots, side_jobs = _Linker(), dict[Turn, Turn](), set[str]()
+    linker, roots, side_jobs = _Linker(), dict[TraceTurn, TraceTurn](), set[str]()
     parents = {turn: linker.parent(turn) for turn in turns}
     for turn, parent in parents.items():
         if parent and turn not in linker.followers and not turn.prompt.does_the_job_of(parent.prompt):

@@ -6,20 +6,20 @@ from os.path import commonprefix
 from memorylab.base.redaction import redacted
 from memorylab.tracing.alignment import Change, Difference, Spoken
 from memorylab.tracing.pieces import Piece
-from memorylab.tracing.turns import Turn
+from memorylab.tracing.turns import TraceTurn
 from memorylab.tracing.wording import calls_named, counted, listed, quoted
 
 _QUOTED = 40  # characters
 
 
-def line_of(turn: Turn) -> str:
+def line_of(turn: TraceTurn) -> str:
     """It reads on from "Call 3"."""
     if turn.previous:
         return "; ".join([*oddities(turn), *_as_usual(turn)])
     return "; ".join([_opening(turn), *oddities(turn)])
 
 
-def oddities(turn: Turn) -> list[str]:
+def oddities(turn: TraceTurn) -> list[str]:
     """Every difference but the usual one, which is the last reply and something new."""
     found: list[str] = []
     if turn.previous:
@@ -32,13 +32,13 @@ def oddities(turn: Turn) -> list[str]:
     return found
 
 
-def starts_afresh(turn: Turn) -> bool:
+def starts_afresh(turn: TraceTurn) -> bool:
     """It sends one message, where there were earlier calls that it might have carried on from."""
     might = turn.previous or not (turn.number == 1 or turn.call.is_named or turn.side)
     return bool(might) and turn.contents.length == 1 and not turn.difference.is_retry
 
 
-def count_beside_estimate(turn: Turn) -> str:
+def count_beside_estimate(turn: TraceTurn) -> str:
     before = turn.previous
     after = f", after {before.tokens:,} for call {before.number}" if before and before.call.usage else ""
     return f"{counted(turn.tokens, 'token')}, of about {turn.estimate:,} sent{after}"
@@ -52,12 +52,12 @@ def name_of(said: Spoken) -> str:
     return f"{'the' if said.part == 'newest' else 'a'} message of call {said.call}"
 
 
-def _alone(turn: Turn) -> str:
+def _alone(turn: TraceTurn) -> str:
     opening = "begins a new chat with" if turn.call.new_chat else "sends no earlier message, only"
     return f"{opening} {_shown(turn.ends)}"
 
 
-def _opening(turn: Turn) -> str:
+def _opening(turn: TraceTurn) -> str:
     if starts_afresh(turn):
         return _alone(turn)
     if turn.side and turn.contents.length == 1:
@@ -69,7 +69,7 @@ def _opening(turn: Turn) -> str:
     return f"starts {begun} with {listed(held) or 'nothing'}"
 
 
-def _as_usual(turn: Turn) -> Iterator[str]:
+def _as_usual(turn: TraceTurn) -> Iterator[str]:
     difference = turn.difference
     if not (difference.is_retry or starts_afresh(turn)):
         new = [change.piece for change in difference.of("new")]
@@ -78,7 +78,7 @@ def _as_usual(turn: Turn) -> Iterator[str]:
         yield f"adds {listed([*reply, _shown(new) if new else 'no new message'])}"
 
 
-def _messages(difference: Difference, previous: Turn) -> Iterator[str]:
+def _messages(difference: Difference, previous: TraceTurn) -> Iterator[str]:
     if difference.is_retry:
         yield f"sends the same messages as call {previous.number}"
     else:
@@ -151,7 +151,7 @@ def _reworded(before: str, after: str) -> str:
     return "in another form"
 
 
-def _surroundings(turn: Turn, previous: Turn) -> Iterator[str]:
+def _surroundings(turn: TraceTurn, previous: TraceTurn) -> Iterator[str]:
     was, now = previous.prompt.text, turn.prompt.text
     if was != now and was and now:
         yield f"sends the system prompt {_reworded(was, now)}"

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from memorylab.base.redaction import redacted
 from memorylab.tracing.conversations import SHORTEST_QUOTE, grouped
 from memorylab.tracing.descriptions import altered, name_of
-from memorylab.tracing.turns import Turn
+from memorylab.tracing.turns import TraceTurn
 from memorylab.tracing.wording import calls_named, counted, quoted
 
 
@@ -34,28 +34,28 @@ class Problem:
 class _Context:
     """What a rule may know beyond a call and the one before it."""
 
-    def __init__(self, turns: list[Turn]) -> None:
+    def __init__(self, turns: list[TraceTurn]) -> None:
         self.first = {turn.conversation: turn for turn in reversed(turns)}
         self.remembering = {
             turn.conversation for turn in turns if turn.quotes or not turn.difference.is_alone
         }
         self.trimming = {turn.conversation for turn in turns if _trims(turn)}
-        self.askers: dict[str, Turn] = {}  # by the gist of its question: the latest labelled call so far
+        self.askers: dict[str, TraceTurn] = {}  # by the gist of its question: the latest labelled call so far
         self.said: dict[str | None, set[str]] = defaultdict(set)  # the gists that each label's calls brought
 
-    def pass_over(self, turn: Turn) -> None:
+    def pass_over(self, turn: TraceTurn) -> None:
         if turn.call.chat is not None and turn.question:
             self.askers[turn.question.gist] = turn
             self.said[turn.call.chat].update(one.gist for one in (turn.question, turn.call.answer) if one)
 
 
-def _trims(turn: Turn) -> bool:
+def _trims(turn: TraceTurn) -> bool:
     difference = turn.difference
     drops_oldest = any(change.at == 0 for change in difference.of("dropped"))
     return drops_oldest and not (difference.is_alone or difference.of("restored"))
 
 
-def _forgets(turn: Turn) -> bool:
+def _forgets(turn: TraceTurn) -> bool:
     """A labelled chat's call holds nothing of the call before it, in any form, and nothing explains that."""
     before, difference = turn.previous, turn.difference
     if not (before and turn.call.is_named and difference.is_alone and turn.prompt.is_like(before.prompt)):
@@ -67,14 +67,14 @@ def _forgets(turn: Turn) -> bool:
     return not any(map(turn.inline().__contains__, lines))
 
 
-def _no_history(turn: Turn, context: _Context) -> str | None:
+def _no_history(turn: TraceTurn, context: _Context) -> str | None:
     answered = turn.previous and not turn.previous.call.failed
     if turn.conversation not in context.remembering and answered and _forgets(turn):
         return "no history is sent: no call of this chat holds an earlier exchange."
     return None
 
 
-def _reset(turn: Turn, context: _Context) -> str | None:
+def _reset(turn: TraceTurn, context: _Context) -> str | None:
     """Where a chat is seen to trim, its budget may have been filled by one long exchange."""
     if turn.conversation in context.trimming:
         return None
@@ -84,7 +84,7 @@ def _reset(turn: Turn, context: _Context) -> str | None:
     return None
 
 
-def _reply_not_appended(turn: Turn, _: _Context) -> str | None:
+def _reply_not_appended(turn: TraceTurn, _: _Context) -> str | None:
     before, difference = turn.previous, turn.difference
     if not before or before.call.failed or before in turn.quotes or turn.unknown or difference.is_retry:
         return None
@@ -98,14 +98,14 @@ def _reply_not_appended(turn: Turn, _: _Context) -> str | None:
     return None
 
 
-def _blanked(turn: Turn, _: _Context) -> str | None:
+def _blanked(turn: TraceTurn, _: _Context) -> str | None:
     for change in turn.difference.of("changed"):
         if change.piece.is_blank and change.said.piece.words:
             return f"a message has lost its words: {name_of(change.said)} is resent empty."
     return None
 
 
-def _wrong_role(turn: Turn, _: _Context) -> str | None:
+def _wrong_role(turn: TraceTurn, _: _Context) -> str | None:
     """A reply that is handed to another job, or without its question, is that call's input."""
     parted = {change.said.call for change in turn.difference.of("dropped")}
     if turn.previous and turn.prompt.does_the_job_of(turn.previous.prompt):
@@ -115,7 +115,7 @@ def _wrong_role(turn: Turn, _: _Context) -> str | None:
     return None
 
 
-def _repeated(turn: Turn, _: _Context) -> str | None:
+def _repeated(turn: TraceTurn, _: _Context) -> str | None:
     """People say a thing twice, and after a message that no call shows, the model may have too."""
     unseen = {change.to for change in turn.difference.of("added")}
     for change in turn.difference.of("repeated"):
@@ -124,7 +124,7 @@ def _repeated(turn: Turn, _: _Context) -> str | None:
     return None
 
 
-def _reordered(turn: Turn, _: _Context) -> str | None:
+def _reordered(turn: TraceTurn, _: _Context) -> str | None:
     """Retrieval may rank whole exchanges, but nothing puts an answer before its question."""
     for first, second in turn.difference.swapped:
         if first.call == second.call and second.part == "newest":
@@ -132,26 +132,26 @@ def _reordered(turn: Turn, _: _Context) -> str | None:
     return None
 
 
-def _question_twice(turn: Turn, _: _Context) -> str | None:
+def _question_twice(turn: TraceTurn, _: _Context) -> str | None:
     match turn.ends:
         case [*_, first, second] if first.is_question and first.words and first.key == second.key:
             return f"the question {quoted(first.text)} was sent twice in a row."
     return None
 
 
-def _orphan(turn: Turn, _: _Context) -> str | None:
+def _orphan(turn: TraceTurn, _: _Context) -> str | None:
     if (name := turn.contents.orphan) and not turn.unknown:
         return f"the tool result for {quoted(name)} is orphaned: its tool call is not just before it."
     return None
 
 
-def _unanswered(turn: Turn, _: _Context) -> str | None:
+def _unanswered(turn: TraceTurn, _: _Context) -> str | None:
     if (name := turn.contents.unanswered) and not turn.unknown:
         return f"the tool call {quoted(name)} has no result after it."
     return None
 
 
-def _vanished(turn: Turn, context: _Context) -> str | None:
+def _vanished(turn: TraceTurn, context: _Context) -> str | None:
     first = context.first[turn.conversation]
     had = " ".join(first.prompt.instructions.split())
     goes_on = not (turn.difference.is_alone or turn.unknown)
@@ -160,14 +160,14 @@ def _vanished(turn: Turn, context: _Context) -> str | None:
     return None
 
 
-def _instructions_repeated(turn: Turn, context: _Context) -> str | None:
+def _instructions_repeated(turn: TraceTurn, context: _Context) -> str | None:
     had = context.first[turn.conversation].prompt.instructions
     if had and turn.prompt.instructions.removeprefix(had).lstrip().startswith(had):
         return f"the system prompt is repeated: {quoted(had)} is sent more than once."
     return None
 
 
-def _mixed(turn: Turn, context: _Context) -> str | None:
+def _mixed(turn: TraceTurn, context: _Context) -> str | None:
     for other in _brought_in(turn, context) if turn.call.chat is not None else ():
         theirs = other.call.chat
         if other.question and other.question.gist not in context.said[turn.call.chat] and theirs is not None:
@@ -176,7 +176,7 @@ def _mixed(turn: Turn, context: _Context) -> str | None:
     return None
 
 
-def _brought_in(turn: Turn, context: _Context) -> Iterator[Turn]:
+def _brought_in(turn: TraceTurn, context: _Context) -> Iterator[TraceTurn]:
     """Calls whose question and reply this one newly holds, as messages or inside other text."""
     come = [change.piece for change in turn.difference.of("added", "changed")]
     for piece, after in reversed(list(pairwise(come))):
@@ -193,7 +193,7 @@ def _brought_in(turn: Turn, context: _Context) -> Iterator[Turn]:
 
 _KEEP_A_LIST = "Keep the list outside the function that handles a message, or load it before each call."
 # By kind: the rule, and the fix. Of two problems at one call, the earlier here is the likelier cause.
-RULES: dict[str, tuple[Callable[[Turn, _Context], str | None], str]] = {
+RULES: dict[str, tuple[Callable[[TraceTurn, _Context], str | None], str]] = {
     "chats mixed": (_mixed, "Keep a history for each chat. If these are one chat, give them one label."),
     "no history": (_no_history, f"{_KEEP_A_LIST} If these are separate tasks, leave out the chat= label."),
     "history reset": (_reset, f"{_KEEP_A_LIST} If this is another chat, give it its own chat= label."),
@@ -222,7 +222,7 @@ RULES: dict[str, tuple[Callable[[Turn, _Context], str | None], str]] = {
 }
 
 
-def problems_in(turns: list[Turn], keys: Collection[str]) -> list[Problem]:
+def problems_in(turns: list[TraceTurn], keys: Collection[str]) -> list[Problem]:
     context, found = _Context(turns), []
     for turn in turns:
         found += [(turn, kind, cause) for kind, (rule, _) in RULES.items() if (cause := rule(turn, context))]

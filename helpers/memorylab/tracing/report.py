@@ -13,7 +13,7 @@ from memorylab.tracing.conversations import grouped
 from memorylab.tracing.descriptions import line_of, oddities, starts_afresh
 from memorylab.tracing.problems import problems_in
 from memorylab.tracing.stories import Story, story_of
-from memorylab.tracing.turns import Turn
+from memorylab.tracing.turns import TraceTurn
 from memorylab.tracing.wording import brief, calls_named, counted, listed
 
 MOST_CALLS_DRAWN = 20
@@ -28,7 +28,7 @@ class Report:
     """Without `explain`, it says nothing that a learner is meant to find."""
 
     def __init__(
-        self, turns: list[Turn], keys: set[str], left_out: list[str], fact: str | None, explain: bool
+        self, turns: list[TraceTurn], keys: set[str], left_out: list[str], fact: str | None, explain: bool
     ) -> None:
         self.turns, self.keys, self.fact, self.explain = turns, keys, fact, explain
         self.story = None if fact is None else story_of(fact, turns, keys)
@@ -73,34 +73,34 @@ class Report:
         shown = [[name, *cells] for name, cells in table.items() if set(cells) - {"", "0"}]
         return [[printable(cell) for cell in row] for row in zip(*shown, strict=True)]
 
-    def _last_cell(self, turn: Turn) -> str:
+    def _last_cell(self, turn: TraceTurn) -> str:
         said = self.lines.get(turn) or (brief(turn.ends[-1].text, 40) if turn.ends else "")
         return f"{said}; FAILED: {brief(turn.call.error, 70)}" if turn.call.error else said
 
-    def _verdict(self, story: Story, turn: Turn) -> str:
+    def _verdict(self, story: Story, turn: TraceTurn) -> str:
         if story.sent[turn.number - 1]:
             return "sent?" if turn.number in story.unsure else "sent"
         lost = self.explain and story.is_loss and turn.number == story.lost_at
         return "LOST" if lost else "?" if turn.unread else "-"
 
 
-def _chat_name(turn: Turn, keys: set[str]) -> str:
+def _chat_name(turn: TraceTurn, keys: set[str]) -> str:
     if turn.call.chat is None:
         return "side" if turn.side else str(turn.conversation)
     return redacted(turn.call.chat, keys)[:24] + " (side)" * turn.side
 
 
-def _tokens_in(turn: Turn) -> str:
+def _tokens_in(turn: TraceTurn) -> str:
     return f"{turn.tokens:,}" if turn.call.usage else "?" if turn.unread else f"~{turn.tokens:,}"
 
 
-def _unread(turns: list[Turn]) -> list[str]:
+def _unread(turns: list[TraceTurn]) -> list[str]:
     kinds = grouped(((what, turn) for turn in turns for what in sorted(turn.unread)), lambda one: one[0])
     places = [f"{kind[0][0]} ({calls_named([turn.number for _, turn in kind])})" for kind in kinds]
     return [f"Not read, so unknown: {listed(places)}."] if places else []
 
 
-def _compared(turns: list[Turn]) -> list[str]:
+def _compared(turns: list[TraceTurn]) -> list[str]:
     """What was compared, and where to look. Only the reader knows whether a difference was meant."""
     compared = [turn for turn in turns if turn.previous]
     fresh = [turn.number for turn in turns if starts_afresh(turn) and not turn.call.new_chat]
@@ -200,7 +200,7 @@ def report_view(report: Report) -> str:
     return redacted("".join(sections), report.keys)  # a notebook saves this
 
 
-def _request(turn: Turn, keys: set[str]) -> str:
+def _request(turn: TraceTurn, keys: set[str]) -> str:
     parts = turn.parts
     blocks = [
         style.part(part.kind, part.label, style.text(style.shortened(redacted(part.text, keys))))

@@ -13,12 +13,12 @@ from memorylab.tracing.descriptions import count_beside_estimate, name_of
 from memorylab.tracing.pieces import HIDDEN_KEY, Piece
 from memorylab.tracing.pool import running
 from memorylab.tracing.prompts import note_name
-from memorylab.tracing.turns import Turn
+from memorylab.tracing.turns import TraceTurn
 from memorylab.tracing.verdicts import Target
 from memorylab.tracing.wording import calls_named, counted, listed, quoted
 
 Cause = Literal["trimmed", "summarised", "edited", "removed", "reset", "new chat", "notes", "unknown"]
-Places = dict[Turn, tuple[str, ...]]
+Places = dict[TraceTurn, tuple[str, ...]]
 _MOST_STRETCHES = 4
 
 
@@ -46,7 +46,9 @@ class Story:
         return self.cause not in (None, "unknown")
 
 
-def story_of(fact: str, turns: list[Turn], keys: Collection[str], *, about: Turn | None = None) -> Story:
+def story_of(
+    fact: str, turns: list[TraceTurn], keys: Collection[str], *, about: TraceTurn | None = None
+) -> Story:
     """Told for the conversation of `about` if that had the fact, or else for the first one to lose it."""
     if not isinstance(fact, str) or not fact.strip():
         raise BadInput('The fact to follow is blank, or is not text. Give some text, such as "88231".')
@@ -63,7 +65,7 @@ def story_of(fact: str, turns: list[Turn], keys: Collection[str], *, about: Turn
     return replace(story, sentence=redacted(" ".join(sentences), keys))
 
 
-def _places(search: Target, turns: list[Turn]) -> Places:
+def _places(search: Target, turns: list[TraceTurn]) -> Places:
     """Of a request's older messages, one is enough for each kind of place that holds the fact."""
 
     def add(held: list[Piece], pieces: list[Piece]) -> list[Piece]:
@@ -78,39 +80,39 @@ def _places(search: Target, turns: list[Turn]) -> Places:
     return places
 
 
-def _in_reply(search: Target, turn: Turn) -> bool:
+def _in_reply(search: Target, turn: TraceTurn) -> bool:
     answer = turn.call.answer
     return answer is not None and any(kind != "thinking" for kind in search.kinds(answer))
 
 
-def _may_be_cut(search: Target, turn: Turn) -> bool:
+def _may_be_cut(search: Target, turn: TraceTurn) -> bool:
     """A server that shortens a request keeps its system prompt and its newest message."""
     if not (turn.unknown or turn.undercounted):
         return False
     return not (search.in_prompt(turn.prompt) or any(map(search.kinds, turn.ends[-1:])))
 
 
-def _chosen(search: Target, places: Places, about: Turn | None) -> list[Turn]:
+def _chosen(search: Target, places: Places, about: TraceTurn | None) -> list[TraceTurn]:
     """One conversation, from where it first had the fact."""
-    since: dict[int, list[Turn]] = defaultdict(list)
+    since: dict[int, list[TraceTurn]] = defaultdict(list)
     for turn, found in places.items():
         if turn.conversation in since or found or _in_reply(search, turn):
             since[turn.conversation].append(turn)
 
-    def rank(chat: list[Turn]) -> tuple[bool, ...]:
+    def rank(chat: list[TraceTurn]) -> tuple[bool, ...]:
         asked = about is not None and about.conversation == chat[0].conversation
         return not chat[0].side, asked, not all(places[turn] for turn in chat[1:])
 
     return max(since.values(), key=rank, default=[])
 
 
-def _not_found(fact: str, turns: list[Turn]) -> str:
+def _not_found(fact: str, turns: list[TraceTurn]) -> str:
     if unread := sorted({what for turn in turns for what in turn.unread}):
         return f"{quoted(fact)} is in nothing that could be read. Not read: {listed(unread)}."
     return f"{quoted(fact)} was never sent: no request or reply in {counted(len(turns), 'call')} holds it."
 
 
-def _told(story: Story, search: Target, chat: list[Turn], places: Places) -> Story:
+def _told(story: Story, search: Target, chat: list[TraceTurn], places: Places) -> Story:
     first, said_in = chat[0], listed(places[chat[0]]) or "the reply"
     at = next((at for at, turn in enumerate(chat) if at and not places[turn]), len(chat))
     lost, cause, fate = _fate(search, chat[at - 1], chat[at:], places)
@@ -127,7 +129,7 @@ def _told(story: Story, search: Target, chat: list[Turn], places: Places) -> Sto
 
 
 def _fate(
-    search: Target, last: Turn, rest: list[Turn], places: Places
+    search: Target, last: TraceTurn, rest: list[TraceTurn], places: Places
 ) -> tuple[int | None, Cause | None, str]:
     """What became of it after `last`: the first call to go without it, why, and the words for that."""
     lost = rest[0] if rest else _fresh_start(last, places)
@@ -144,7 +146,7 @@ def _fate(
     return lost.number, cause, f"was lost at call {lost.number}: {reason}"
 
 
-def _carried(turns: list[Turn], places: Places) -> list[str]:
+def _carried(turns: list[TraceTurn], places: Places) -> list[str]:
     stretches = [(where, [one.number for one in run]) for where, run in groupby(turns, places.__getitem__)]
     if len(stretches) > _MOST_STRETCHES:
         everywhere = tuple(dict.fromkeys(place for where, _ in stretches[:-1] for place in where))
@@ -153,14 +155,14 @@ def _carried(turns: list[Turn], places: Places) -> list[str]:
     return [f"was carried {', then '.join(told)}"] if told else []
 
 
-def _fresh_start(last: Turn, places: Places) -> Turn | None:
+def _fresh_start(last: TraceTurn, places: Places) -> TraceTurn | None:
     """Without a chat's label, a reset and the next customer look alike."""
     later = (turn for turn in places if turn.number > last.number and turn.call.chat == last.call.chat)
     starts = (turn for turn in later if not (turn.previous or turn.side or places[turn]))
     return next((turn for turn in starts if turn.difference.is_alone), None)
 
 
-def _cause(search: Target, lost: Turn, before: Turn, places: tuple[str, ...]) -> tuple[Cause, str]:
+def _cause(search: Target, lost: TraceTurn, before: TraceTurn, places: tuple[str, ...]) -> tuple[Cause, str]:
     gone = [change for change in lost.difference.of("dropped", "changed") if search.kinds(change.said.piece)]
     if lost.call.new_chat:
         return "new chat", "a new chat began"
@@ -173,7 +175,7 @@ def _cause(search: Target, lost: Turn, before: Turn, places: tuple[str, ...]) ->
     return "notes", f"it was no longer in {listed(places)}" if places else "that reply was not resent"
 
 
-def _gains_a_summary(turn: Turn, before: Turn) -> bool:
+def _gains_a_summary(turn: TraceTurn, before: TraceTurn) -> bool:
     """One of ours, or what a call outside the chat wrote."""
     notes = (note for note in turn.prompt.notes if note not in before.prompt.notes)
     writers = (one for one in turn.quotes if one not in before.quotes)
@@ -182,7 +184,7 @@ def _gains_a_summary(turn: Turn, before: Turn) -> bool:
     )
 
 
-def _how_it_went(message: Change, lost: Turn) -> tuple[Cause, str]:
+def _how_it_went(message: Change, lost: TraceTurn) -> tuple[Cause, str]:
     difference, length = lost.difference, counted(lost.contents.length, "message")
     if message.kind == "changed":
         return "edited", "the message that held it was changed"
@@ -197,7 +199,7 @@ def _how_it_went(message: Change, lost: Turn) -> tuple[Cause, str]:
     return "trimmed", f"the history was cut to {length}, without the one that held it"
 
 
-def _doubts(carrying: list[Turn], unsure: set[int]) -> Iterator[str]:
+def _doubts(carrying: list[TraceTurn], unsure: set[int]) -> Iterator[str]:
     """What a request held is known. What the server did with it may not be."""
     if doubted := [turn for turn in carrying if turn.number in unsure]:
         unknown = sorted({what for turn in doubted for what in turn.unknown})
@@ -210,7 +212,7 @@ def _doubts(carrying: list[Turn], unsure: set[int]) -> Iterator[str]:
         yield f"The server counted call {turn.number} as {count_beside_estimate(turn)}."
 
 
-def _elsewhere(first: Turn, places: Places) -> Iterator[str]:
+def _elsewhere(first: TraceTurn, places: Places) -> Iterator[str]:
     others = [turn for turn, found in places.items() if turn.conversation != first.conversation and found]
     for side, name in ((True, "apart from the chat"), (False, "in another conversation")):
         if numbers := [turn.number for turn in others if turn.side == side]:

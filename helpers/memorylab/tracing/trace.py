@@ -16,7 +16,7 @@ from memorylab.tracing.pieces import strings_in
 from memorylab.tracing.problems import Problem, problems_in
 from memorylab.tracing.report import Report, report_text, report_view
 from memorylab.tracing.stories import Story, story_of
-from memorylab.tracing.turns import Turn
+from memorylab.tracing.turns import TraceTurn
 from memorylab.tracing.wording import counted, listed, quoted
 
 Client = TypeVar("Client")
@@ -46,7 +46,7 @@ class Trace(CallList):
         self.hide_keys_in([cast(Any, client).default_headers, {"api_key": getattr(client, "api_key", "")}])
         return watched
 
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[TraceTurn]:
         """Each call with its conversation and its parts: what a view draws."""
         return turns_of(list(self.calls))
 
@@ -111,7 +111,7 @@ class Trace(CallList):
         trace.cut_line, trace.left_out = log.cut_line, log.left_out()
         return trace
 
-    def _newest(self, text: str, chat: str | None) -> tuple[Turn, Story]:
+    def _newest(self, text: str, chat: str | None) -> tuple[TraceTurn, Story]:
         __tracebackhide__ = True
         if not self.calls:
             raise AssertionError("No call was traced. Use the client that `trace.watch(client)` returns.")
@@ -128,7 +128,7 @@ class Trace(CallList):
         return frame(report_view(self.report()))
 
 
-def _in_chat(turns: list[Turn], chat: str | None) -> list[Turn]:
+def _in_chat(turns: list[TraceTurn], chat: str | None) -> list[TraceTurn]:
     chosen = [turn for turn in turns if chat is None or turn.call.chat == str(chat)]
     if chosen or chat is None:
         return chosen

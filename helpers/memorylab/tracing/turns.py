@@ -60,14 +60,14 @@ class Contents:
 
 
 @dataclass(eq=False, repr=False)
-class Turn:
+class TraceTurn:
     call: Call
     contents: Contents
     conversation: int = 0  # from 1
     side: bool = False  # a job beside the chat, with instructions of its own
-    previous: "Turn | None" = None  # the conversation's call before this one
+    previous: "TraceTurn | None" = None  # the conversation's call before this one
     difference: Difference = field(default_factory=Difference)  # from that call and its reply
-    quotes: list["Turn"] = field(default_factory=list)  # calls whose replies stand inside other text here
+    quotes: list["TraceTurn"] = field(default_factory=list)  # calls whose replies are inside other text here
     standing: str = ""  # the lines with which the system prompt opens throughout the conversation
 
     @property
@@ -109,7 +109,7 @@ class Turn:
                 return True
         return self.tokens < self.contents.words
 
-    def _only_adds_words_to(self, before: "Turn") -> bool:
+    def _only_adds_words_to(self, before: "TraceTurn") -> bool:
         """Thinking and a server's own tools are counted in one call and not in the next."""
         talk = [*before.ends[-1:], *self.difference.reply]
         plain = all(block["type"] == "text" for piece in talk for block in piece.blocks)

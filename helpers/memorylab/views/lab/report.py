@@ -11,7 +11,7 @@ from memorylab.tracing.parts import Part, part_of, parts, shared_out
 from memorylab.tracing.report import NEW_CHAT, Report, report_text, telling_calls
 from memorylab.tracing.saved import PRIVACY
 from memorylab.tracing.stories import Story
-from memorylab.tracing.turns import Turn
+from memorylab.tracing.turns import TraceTurn
 from memorylab.tracing.verdicts import Verdict
 from memorylab.tracing.wording import listed
 from memorylab.views.lab import assets
@@ -60,7 +60,7 @@ def _lead(found: Report) -> Note | None:
     return note("plain", "", " ".join(found.remarks)) if found.remarks else None
 
 
-def _fact_notes(fact: str, turn: Turn, story: Story) -> list[Note]:
+def _fact_notes(fact: str, turn: TraceTurn, story: Story) -> list[Note]:
     places, reply = story.places[turn.number - 1], turn.call.reply
     if turn.number in story.unsure:
         return [note("ask", "? It was sent, but the server may not have let the model read it.")]
@@ -96,7 +96,7 @@ class _Rows:
         self.texts: dict[tuple[str, str], int] = {}
         self.histories: dict[int, tuple[int, list[Picture | None]]] = {}
 
-    def call(self, turn: Turn) -> Picture:
+    def call(self, turn: TraceTurn) -> Picture:
         call, history, known = turn.call, turn.call.history, len(self.texts)
         index, older = self.histories.setdefault(id(history.shared), (len(self.histories), []))
         for piece in history.shared[len(older) : history.stop]:
