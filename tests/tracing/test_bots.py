@@ -292,7 +292,7 @@ def test_a_lost_fact_leads_and_its_cause_is_true(name):
     story = trace.follow("88231")
     assert (story.lost_at, story.cause) == (4 if name == "stamped" else 3, "trimmed")
     assert report_text(trace.report("88231")).startswith('"88231" first appeared')
-    assert "user's new message; was carried by call 2 in the user's new" not in str(story)
+    assert ("the history is pasted into other text" in str(story)) == (name == "pasted window")
 
 
 def test_a_summary_inside_one_message_is_told_as_one():
