@@ -282,16 +282,32 @@ def exchange(number, **stamp):
     [
         lambda n: [exchange(n, ts=f"2026-01-05T09:00:{n:02}Z")],
         lambda n: [exchange(n, timestamp=f"2026-01-05T{9 + n % 2:02}:00:{n:02}+0{n % 2}:00")],
+        lambda n: [exchange(n, time=f"2026-01-05 {9 + n % 2:02}:00:{n:02} +0{n % 2}00")],
         lambda n: [exchange(n, time=1_760_000_008 + n / 2)],
         lambda n: [exchange(n, time=(1_760_000_000 + n) * (1000 if n % 2 else 1))],
         lambda n: [f"2026-01-05 09:00:0{n},120 INFO {json.dumps(exchange(n))}"],
     ],
-    ids=["ISO", "two zones", "seconds", "two units", "before the JSON"],
+    ids=["ISO", "two zones", "a spaced zone", "seconds", "two units", "before the JSON"],
 )
 def test_workers_logs_that_were_joined_are_read_in_order_of_time(order, written):
     trace = load(*(line for number in order for line in written(number)))
     assert [call.reply for call in trace.calls] == [f"Reply {number}" for number in range(5)]
     assert trace.follow("Line 0").lost_at is None
+
+
+def test_a_time_that_cannot_be_read_is_named():
+    trace = load(*(exchange(number, ts=f"01/03/2027 09:30:0{number}") for number in (1, 0)))
+    assert trace.left_out[0].startswith("The time on line 1 is not written like")
+
+
+def test_a_phone_number_before_the_json_is_not_a_time():
+    trace = load(*(f"44770090046{5 - number} {json.dumps(exchange(number))}" for number in range(3)))
+    assert [call.reply for call in trace.calls] == ["Reply 0", "Reply 1", "Reply 2"]
+
+
+def test_a_request_is_found_in_a_json_loggers_message():
+    trace = load({"level": "info", "message": json.dumps(exchange(0)["request"])})
+    assert trace.follow("Line 0").sent == [True]
 
 
 def test_a_response_on_its_own_line_stays_with_its_request_when_calls_overlap():

@@ -32,9 +32,10 @@ _OTHER_FILES = {  # by the fields that give each away
 }
 STATUSES = ("status", "status_code", "statusCode")
 TIMES = ("ts", "time", "timestamp", "@timestamp")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z| ?[+-]\d\d:?\d\d)?")
 _EPOCH = re.compile(r"\W*(\d{10})\.?(\d*)")  # in seconds, or in any smaller unit
-_WRAPPERS = ("request", "body", "request_body", "requestBody", "json", "payload", "data", "params")
+_UNREAD_TIME = "is not written like 2027-01-31T09:30:00Z, so the calls may be out of order."
+_WRAPPERS = ("request", "body", "request_body", "requestBody", "json", "payload", "data", "params", "message")
 _NO_CHAT = re.compile("count_?tokens|input_tokens|embed|moderations", re.IGNORECASE)
 _STREAM = re.compile(r'\s*(data: ?\{|event: |\{"candidates"|\{".*"done": ?false)')
 
@@ -53,9 +54,11 @@ class Log:
         self.path = path
         self.cut_line: int | None = None
         self.skipped: list[int] = []
+        self._untimed: list[int] = []
 
     def left_out(self) -> list[str]:
         notes = [f"Line {self.cut_line}, the last, was cut off and is left out."] if self.cut_line else []
+        notes += [f"The time on line {first} {_UNREAD_TIME}" for first in self._untimed[:1]]
         skipped = f"Left out: {counted(len(self.skipped), 'line')} with no request"
         return notes + [f"{skipped}, from line {first}." for first in sorted(self.skipped)[:1]]
 
@@ -93,7 +96,10 @@ class Log:
                     "request body, as json.dumps writes it. Mend or remove the line.",
                 ) from None
             before = text[max(text.rfind("\n", max(start - 200, 0), start) + 1, start - 200, 0) : start]
-            yield _Entry(line, start, _time(first_of(value, *TIMES) or before), bool(request_in(value)))
+            stamp = first_of(value, *TIMES) or ((date := _DATE.search(before)) and date[0])
+            if stamp and _time(stamp) is None:
+                self._untimed.append(line)
+            yield _Entry(line, start, _time(stamp), bool(request_in(value)))
 
     def _text(self) -> str:
         try:
