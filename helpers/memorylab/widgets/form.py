@@ -7,7 +7,7 @@ from memorylab.base import style
 from memorylab.views.lab import assets
 from memorylab.widgets.controls import button, row, set_visible
 from memorylab.widgets.panel import Panel
-from memorylab.widgets.runner import Job, Runner, setback
+from memorylab.widgets.runner import DOWNLOAD, Job, Runner, setback
 
 _KEY = 0  # a form cares only for its newest job
 
@@ -25,11 +25,12 @@ class Form(Panel):
         self.runner = Runner(self._show_outcome, self._show_progress)
         self.status = ipywidgets.HTML()
         self.stop_button = button("Stop", self.runner.stop)
-        self._download_button = button("", self._download)
+        self._download_button = button(DOWNLOAD, self._download)
         self.status_view = ipywidgets.VBox([self.status, row(self._download_button)])
         self._job: Job = lambda: None
         self._progress = ""
-        self._show_outcome()
+        self.stop_button.disabled = True
+        set_visible(self._download_button, False)
 
     def lay_out(self, *children: ipywidgets.Widget) -> None:
         title = ipywidgets.HTML(style.frame(style.heading(self.title))).add_class("ml-card-title")
@@ -64,13 +65,12 @@ class Form(Panel):
         if self.runner.busy:
             return
         self.stop_button.disabled = True
-        shown = setback(error) if (error := self.runner.errors.get(_KEY)) else None
-        if shown:
-            self.say(shown.kind, shown.title, shown.text)
-            self._download_button.description = shown.button
+        if error := self.runner.errors.get(_KEY):
+            shown = setback(error, _KEY)
+            self.say(shown["kind"], "".join(shown["title"]), shown["text"])
+            set_visible(self._download_button, any(one["label"] == DOWNLOAD for one in shown["actions"]))
         elif self.status.value == self._progress:
             self.status.value = ""
-        set_visible(self._download_button, bool(shown and shown.downloads))
 
     def _show_progress(self) -> None:
         self.status.value = self._progress = style.small(self.runner.progress)

@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import anthropic
@@ -15,8 +16,10 @@ from memorylab.base.stopping import stoppable_by
 from memorylab.local.consent import downloads_allowed
 from memorylab.local.recordings import recorded_only
 from memorylab.models.advice import explain
+from memorylab.views.lab.picture import Note, action, note
 
 Job = Callable[[], None]
+DOWNLOAD = "Download it and continue"
 
 
 class Declined(MemoryLabError):
@@ -24,27 +27,20 @@ class Declined(MemoryLabError):
         super().__init__("Nothing was downloaded, and you can still see what would be sent.")
 
 
-class Setback(NamedTuple):
-    """What a learner is told when a job fails."""
-
-    kind: str
-    title: str
-    text: str
-    button: str = ""  # the label of the one that tries again
-    downloads: bool = False
-
-
-def setback(error: Exception) -> Setback:
+def setback(error: Exception, turn: int) -> Note:
+    """What a learner is told when a job fails, with the buttons that try again."""
+    ask = partial(action, do="ask", turn=turn)
     if isinstance(error, NoLiveModel):
-        return Setback("plain", "No reply here.", explain(error))
+        return note("plain", "No reply here.", explain(error))
     if isinstance(error, Declined):
-        return Setback("plain", "No reply.", explain(error), "Ask again")
+        return note("plain", "No reply.", explain(error), ask("Ask again"))
     if isinstance(error, DownloadNeeded):
-        return Setback("ask", "Download the model?", explain(error), "Download it and continue", True)
+        yes, no = ask(DOWNLOAD, may_download=True), action("Not now", "decline", turn=turn)
+        return note("ask", "Download the model?", explain(error), yes, no)
     if isinstance(error, Stopped):
-        return Setback("plain", "Stopped.", "", "Ask again")
+        return note("plain", "Stopped.", "", ask("Ask again"))
     title = "✗ Refused." if isinstance(error, anthropic.BadRequestError) else "✗ That did not work."
-    return Setback("bad", title, explain(error), "Try again")
+    return note("bad", title, explain(error), ask("Try again"))
 
 
 class _Queued(NamedTuple):
@@ -61,6 +57,7 @@ class Runner:
         self._changed, self._streamed = changed, streamed
         self.errors: dict[int, Exception] = {}  # how each key's last job failed
         self.text = self.progress = ""  # of the job in hand
+        self.goes_live = True  # where recordings cannot settle a job
         self._lock = threading.RLock()
         self._queue: deque[_Queued] = deque()
         self._thread: threading.Thread | None = None
@@ -74,7 +71,7 @@ class Runner:
 
     def start(self, key: int, job: Job, *, replay: bool = False, may_download: bool = False) -> None:
         """With `replay`, recordings are tried first, so the job must be safe to repeat."""
-        if replay and not self.busy and self.replay(key, job):
+        if (replay and not self.busy and self.replay(key, job)) or not self.goes_live:
             return
         with self._lock:
             self._queue.append(_Queued(key, job, may_download, threading.Event()))

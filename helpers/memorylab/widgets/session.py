@@ -12,8 +12,8 @@ from memorylab.models.advice import explain
 from memorylab.models.bot import Bot
 from memorylab.models.client import warm_up
 from memorylab.models.keys import without_keys
-from memorylab.views.lab.picture import Note, Picture, action, marked, note
-from memorylab.widgets.runner import Declined, Runner, setback
+from memorylab.views.lab.picture import Note, Picture, marked, note
+from memorylab.widgets.runner import Declined, Runner
 from memorylab.widgets.saving import Saved
 
 Event = Mapping[str, Any]  # {"do": its name, and its arguments}
@@ -40,7 +40,7 @@ class Session(Generic[State]):
         self.restream: Callable[[], None] = unwatched
         self.runner = Runner(self.changed, lambda: self.restream())
         self.events: dict[str, Callable[..., Note | None]] = {}
-        self.offer(self.download, self.decline, self.stop, self.pick, self.follow)
+        self.offer(self.decline, self.stop, self.pick, self.follow)
         self.picked: int | None = None  # an earlier request that is on show
         self.trouble = ""  # why a file cannot be read
         self.notice: Note | None = None
@@ -120,9 +120,6 @@ class Session(Generic[State]):
         for error in filter(None, [self._refusal, *self.faults()]):
             raise error
 
-    def download(self, turn: int) -> Note | None:
-        return self.events["ask"](turn, may_download=True)
-
     def decline(self, turn: int) -> None:
         self.runner.errors[turn] = Declined()
 
@@ -170,7 +167,7 @@ class Session(Generic[State]):
         try:
             if name not in self.events:
                 raise BadInput(f"This lab has no control for {name!r}. Turn it on in controls=.")
-            if self.trouble and name in ("say", "ask", "download"):
+            if self.trouble and name in ("say", "ask"):
                 raise BadInput(self.trouble)
             self.notice = self.events[name](**arguments)
         except Exception as error:
@@ -186,14 +183,6 @@ class Session(Generic[State]):
 
 def fact_picture(text: str, word: str, replaces: str = "") -> Picture:
     return {"whole": text, "text": marked(text, word), "replaces": replaces}
-
-
-def setback_picture(error: Exception, turn: int) -> Picture:
-    """What stands in for a reply that failed, with the button that tries again."""
-    shown = setback(error)
-    events = {shown.button: "download", "Not now": "decline"} if shown.downloads else {shown.button: "ask"}
-    actions = [action(label, event, turn=turn) for label, event in events.items() if label]
-    return {**note(shown.kind, shown.title, shown.text), "actions": actions}
 
 
 def typed_message(text: str) -> str:

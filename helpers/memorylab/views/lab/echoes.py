@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memorylab.base.text import folded, mentions, word_spans
 from memorylab.memory.search import STOP_WORDS
-from memorylab.views.lab.picture import Note, note
+from memorylab.views.lab.picture import Note, Picture, note
 
 LONGEST_READ = 1_000  # characters of a reply
 LONGEST_PHRASE = 8  # words
@@ -42,12 +42,12 @@ def phrases_of(found: Sequence[Echo]) -> tuple[str, ...]:
     return tuple(phrase for echo in found for phrase in echo.phrases)
 
 
-def echo_note(echo: Echo) -> Note:
+def echo_note(echo: Echo, *actions: Picture) -> Note:
     joins = ["", *[", "] * (len(echo.phrases) - 2), " and "]
     pieces = [piece for pair in zip(joins, echo.phrases, strict=False) for piece in pair]
     verb = "was" if len(echo.phrases) == 1 else "were"
     title = (*pieces, f" {verb} in {echo.source.place}.")
-    return note("good", title, "That is in this request, so the model could read it.")
+    return note("good", title, "That is in this request, so the model could read it.", *actions)
 
 
 def _phrases(reply: str, question: str, sources: Sequence[Source]) -> Iterator[tuple[Source, str]]:

@@ -34,6 +34,7 @@ class Note(TypedDict):
     kind: str  # "plain", "good", "bad" or "ask"
     title: str | Marked
     text: str
+    actions: list[Picture]
 
 
 @lru_cache(maxsize=4096)
@@ -47,13 +48,13 @@ def marked(text: str, *words: str) -> Marked:
     return tuple(text[start:end] for start, end in pairwise([*edges, len(text)]))
 
 
-def note(kind: str, title: str | Marked, text: str = "") -> Note:
-    return {"kind": kind, "title": title, "text": text}
+def note(kind: str, title: str | Marked, text: str = "", *actions: Picture) -> Note:
+    return {"kind": kind, "title": title, "text": text, "actions": list(actions)}
 
 
 def action(label: str, do: str, **arguments: Any) -> Picture:
     """A button in a note, and the event that it sends."""
-    return {"label": label, "event": {"do": do, **arguments}, "main": do in ("ask", "download")}
+    return {"label": label, "event": {"do": do, **arguments}, "main": do == "ask"}
 
 
 def verdict_notes(verdict: Verdict, why_not: str = "") -> list[Note]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from memorylab.base.content import Block, is_tool_call, is_tool_result, plain_text
 from memorylab.base.text import mentions
@@ -24,12 +24,6 @@ from memorylab.views.lab.picture import (
 from memorylab.widgets.agent_lab.account import CallAccount
 from memorylab.widgets.agent_lab.loop import Loop
 from memorylab.widgets.agent_lab.state import Exchange, State, Step
-
-
-class Utterance(NamedTuple):
-    role: str
-    text: str
-    caption: str
 
 
 class AgentDrawing:
@@ -95,14 +89,16 @@ class AgentDrawing:
         return measures(_parts(reading, step)) | {"id": index, "sent": sent, "unsent": not step}
 
     def _turn(self, exchange: Exchange) -> Picture:
-        def bubble(said: Utterance, sent: Sequence[Exchange]) -> Picture:
+        marks = self.account.marks
+
+        def bubble(role: str, text: str, caption: str, sent: Sequence[Exchange]) -> Picture:
             dropped = exchange.id < self.focus.exchange.id and exchange not in sent
-            return said._asdict() | {"text": marked(said.text, *self.account.marks), "dropped": dropped}
+            return {"role": role, "text": marked(text, *marks), "caption": caption, "dropped": dropped}
 
         caption = "new chat" if 1 < exchange.id == exchange.chat else ""
         caption = "no reply" if not exchange.steps and exchange is not self.state.exchanges[-1] else caption
-        bubbles = [bubble(Utterance("user", exchange.question, caption), self.account.resent)]
-        bubbles += [bubble(said, self.account.whole) for step in exchange.steps for said in _said_in(step)]
+        bubbles = [bubble("user", exchange.question, caption, self.account.resent)]
+        bubbles += [bubble(*said, self.account.whole) for step in exchange.steps for said in _said_in(step)]
         if exchange.id in self.put_away:
             put_back = action("Put back", "resend", turn=exchange.id)
             bubbles[-1] |= {"caption": "written with memory off, so put away", "actions": [put_back]}
@@ -111,17 +107,18 @@ class AgentDrawing:
         return shown | {"writing": "", "prompt": None}
 
 
-def _said_in(step: Step) -> Iterator[Utterance]:
+def _said_in(step: Step) -> Iterator[tuple[str, str, str]]:
+    """The role, text and caption of each bubble."""
     calls, origin = list(filter(is_tool_call, step.content)), origin_caption(step.origin)
     words = plain_text([one for one in step.content if not is_tool_call(one)])
     if step.results and not calls:
-        yield Utterance("tool", words, f"a call that cannot be run · {origin}")
-        yield Utterance("tool", plain_text(step.results), "from the application")
+        yield "tool", words, f"a call that cannot be run · {origin}"
+        yield "tool", plain_text(step.results), "from the application"
     elif not calls or len(words.split()) > 1:  # a label before a call is not worth a bubble
-        yield Utterance("assistant", words, origin)
+        yield "assistant", words, origin
     for call, result in zip(calls, filter(is_tool_result, step.results), strict=False):
-        yield Utterance("tool", _written(call), f"tool call · {origin}")
-        yield Utterance("tool", plain_text(result.get("content")), "tool result, from the application")
+        yield "tool", _written(call), f"tool call · {origin}"
+        yield "tool", plain_text(result.get("content")), "tool result, from the application"
 
 
 def _written(call: Block) -> str:

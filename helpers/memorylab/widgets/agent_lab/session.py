@@ -17,8 +17,9 @@ from memorylab.views.lab.picture import Note, Picture, action, note
 from memorylab.widgets.agent_lab.drawing import AgentDrawing
 from memorylab.widgets.agent_lab.loop import Loop
 from memorylab.widgets.agent_lab.state import Exchange, State, upgrade
+from memorylab.widgets.runner import setback
 from memorylab.widgets.saving import Saved, set_aside
-from memorylab.widgets.session import Session, fact_picture, setback_picture, typed_message
+from memorylab.widgets.session import Session, fact_picture, typed_message
 
 SWITCHES = {"memory": "Memory: resend history", "approval": "Ask me before saving a note"}
 
@@ -139,10 +140,8 @@ class AgentSession(Session[State]):
         if self.runner.busy:
             return {"writing": "Writing…"}
         if error := self.runner.errors.get(last.id):
-            return {"prompt": setback_picture(error, last.id)}
-        return {
-            "prompt": {**note("ask", "No reply yet."), "actions": [action("Carry on", "ask", turn=last.id)]}
-        }
+            return {"prompt": setback(error, last.id)}
+        return {"prompt": note("ask", "No reply yet.", "", action("Carry on", "ask", turn=last.id))}
 
     def _require_idle(self) -> None:
         if self.runner.busy:

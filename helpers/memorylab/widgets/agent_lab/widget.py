@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -56,13 +55,11 @@ class AgentLab(Operated[AgentSession]):
     def twin(self) -> str:
         """A picture is not worth a live call, so only recordings answer."""
         with self.rehearsal() as session:
+            session.runner.goes_live = False
             for text in self._script if is_local(self._bot.client) else []:
-                with session.saved.changing() as state:
-                    if text == self._script[-1]:  # so that only the notes can answer it
-                        state.chat_starts = len(state.exchanges) + 1
-                    state.exchanges.append(exchange := state.next_exchange(text))
-                session.runner.replay(exchange.id, partial(session.loop.run, exchange.id))
-            session.refresh()
+                if text == self._script[-1]:  # so that only the notes can answer it
+                    session.new_chat()
+                session.handle({"do": "say", "text": text})
             return style.folded("After the suggested messages", still(session.picture()))
 
     @contextmanager

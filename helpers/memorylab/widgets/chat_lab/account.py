@@ -9,7 +9,7 @@ from memorylab.tracing.prompts import note_name
 from memorylab.tracing.verdicts import Target
 from memorylab.tracing.wording import counted, listed
 from memorylab.views.lab.echoes import Echo, Source, echo_note, echoes, phrases_of
-from memorylab.views.lab.picture import Note, Picture, action, note, verdict_notes
+from memorylab.views.lab.picture import Note, action, note, verdict_notes
 from memorylab.views.lab.resending import quotes, resending_notes
 from memorylab.widgets.chat_lab.desk import Desk
 from memorylab.widgets.chat_lab.state import Answer, Line, Request, Turn
@@ -58,7 +58,7 @@ class Account:
         is_source = any((source.turn, source.role) == (turn.id, role) for source, _ in self.echoes)
         return self.marks if turn is self.turn or is_source else (self.word,)
 
-    def notes(self) -> list[Note | Picture]:
+    def notes(self) -> list[Note]:
         if self.answer and self.answer.cut:
             return [note("bad", "✗ The model did not read all of this.", self.answer.cut)]
         return [*(self._verdicts() if self.word else self._what_is_sent()), *map(self._echo, self.echoes)]
@@ -74,11 +74,10 @@ class Account:
         yield from (Source(note_name(note), note.partition("\n")[2]) for note in notes)
         yield from (one for one in sent if one.role == "assistant")
 
-    def _echo(self, echo: Echo) -> Note | Picture:
+    def _echo(self, echo: Echo) -> Note:
         models = {one.turn.id for one in self.earlier if one.turn.answer}  # and not the lesson's own
         if echo.source.role == "assistant" and echo.source.turn in models:
-            away = action("Put that reply away", "resend", turn=echo.source.turn, on=False)
-            return {**echo_note(echo), "actions": [away]}
+            return echo_note(echo, action("Put that reply away", "resend", turn=echo.source.turn, on=False))
         return echo_note(echo)
 
     def _what_is_sent(self) -> Iterator[Note]:

@@ -57,9 +57,9 @@ class Answering:
         desk = self._desk
         if not (turn := self.open_turn()):
             return
-        wanted = desk.wanted(turn.id)
+        wanted = desk.wanted(desk.chat, turn)
         if (known := desk.answer_to(turn, wanted[0])) and known != turn.answer:
-            desk.keep(turn.id, known, as_reply=True)
+            self._keep(turn.id, known, as_reply=True)
         missing = [request for request in wanted if not desk.answer_to(turn, request)]
         if not missing or self.runner.busy or self.error(turn):
             return
@@ -89,8 +89,19 @@ class Answering:
     def _on_script(self, request: Request) -> bool:
         return all(text in self._desk.setup.scripted for role, text in request.lines if role == "user")
 
+    def _wanted(self, turn: int) -> list[Request]:
+        """Nothing, if the turn has gone."""
+        with self._desk.saved.lock:
+            found = self._desk.state.find(turn)
+            return self._desk.wanted(*found) if found else []
+
+    def _keep(self, turn: int, answer: Answer, *, as_reply: bool) -> None:
+        with self._desk.saved.changing() as state:
+            if found := state.find(turn):
+                found[1].keep(answer, as_reply=as_reply)
+
     def _about(self, turn: int) -> object:
-        return turn, self._desk.settings.window, self._desk.wanted(turn)
+        return self._desk.settings.window, self._wanted(turn)
 
     def _attempt(self, turn: int) -> None:
         try:
@@ -129,12 +140,12 @@ class Answering:
                     state.summaries[key] = text
             return desk.state.summaries[key]
 
-        if (found := desk.state.find(turn)) and any(request.awaits_summary for request in desk.wanted(turn)):
+        if (found := desk.state.find(turn)) and any(request.awaits_summary for request in self._wanted(turn)):
             desk.planner(found[0].user).summary([one.past for one in before(*found)], write)
 
     def _answer(self, turn: int) -> None:
         desk = self._desk
-        window, wanted = desk.settings.window, desk.wanted(turn)
+        window, wanted = desk.settings.window, self._wanted(turn)
         for request in wanted:
             if not (found := desk.state.find(turn)) or request.awaits_summary:
                 return
@@ -147,7 +158,7 @@ class Answering:
                 answer = Answer(
                     request, str(reply), reply.origin, desk.bot.model, window, tokens, reply.prompt_cut
                 )
-            desk.keep(turn, answer, as_reply=request == wanted[0])
+            self._keep(turn, answer, as_reply=request == wanted[0])
 
     def _propose(self, turn: int) -> None:
         desk = self._desk
@@ -156,9 +167,7 @@ class Answering:
             return
         self._begin(turn, "Looking for facts worth saving…")
         facts = facts_in(found[1].question, self.ask_bare, found[0].user)
-        with desk.saved.lock:
-            if desk.state.find(turn):  # or its chat has gone meanwhile
+        with desk.saved.changing() as state:
+            if found := state.find(turn):  # or its chat has gone meanwhile
                 desk.propose(facts)
-            with desk.saved.changing() as state:
-                if found := state.find(turn):
-                    found[1].read_for_facts = True
+                found[1].read_for_facts = True

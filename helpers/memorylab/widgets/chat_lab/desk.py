@@ -1,7 +1,9 @@
 """A lab's state with its setup and its facts: the questions that everything else asks of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from memorylab.base.text import mentions
 from memorylab.memory import Fact, FactStore
@@ -71,21 +73,22 @@ class Desk:
         self.refresh()
         return kept
 
-    def planner(self, user: str | None = None) -> Planner:
-        facts = self.facts if user in (None, self.settings.user) else self.store.facts(user)
-        summaries = tuple(self.state.summaries.items())
-        return Planner(self.bot.system, self.settings, tuple(facts), summaries, self.counter)
+    def planner(self, user: str, **changes: Any) -> Planner:
+        facts = self.facts if user == self.settings.user else self.store.facts(user)
+        settings, summaries = replace(self.settings, **changes), tuple(self.state.summaries.items())
+        return Planner(self.bot.system, settings, tuple(facts), summaries, self.counter)
 
-    def wanted(self, turn: int) -> list[Request]:
-        """What the switches now ask for a turn of any chat. Nothing, if it has gone."""
-        with self.saved.lock:
-            found = self.state.find(turn)
-            return self.planner(found[0].user).wanted(*found) if found else []
+    def request(self, chat: Chat, turn: Turn, **changes: Any) -> Request:
+        """What the switches, with these `changes`, now ask for a turn of any chat."""
+        return self.planner(chat.user, **changes).request(chat, turn)
 
-    def keep(self, turn: int, answer: Answer, *, as_reply: bool) -> None:
-        with self.saved.changing() as state:
-            if found := state.find(turn):
-                found[1].keep(answer, as_reply=as_reply)
+    def wanted(self, chat: Chat, turn: Turn) -> list[Request]:
+        """The request itself, then the two that are being compared, if any."""
+        sides = [{"memory": True}, {"memory": False, "inject": False}] if self.settings.compare else []
+        return [self.request(chat, turn, **changes) for changes in [{}, *sides]]
+
+    def next_request(self, text: str) -> Request:
+        return self.request(self.chat, Turn(self.state.last_id + 1, text))
 
     def overflows(self, request: Request) -> bool:
         window = self.settings.window
@@ -117,9 +120,7 @@ class Desk:
 
     def is_out_of_date(self, turn: Turn) -> bool:
         """Whether its reply answers another request than the one that the switches now make."""
-        return bool(turn.answer and not turn.edit) and not self.answer_to(
-            turn, self.planner().request(self.chat, turn)
-        )
+        return bool(turn.answer and not turn.edit) and not self.answer_to(turn, self.request(self.chat, turn))
 
     def word_to_predict(self, turn: Turn) -> str:
         """The followed word, at a message that lacks it. For the lesson's word, that is its question."""
@@ -155,8 +156,7 @@ class Desk:
     def propose(self, facts: Sequence[Fact]) -> None:
         saved = {(fact.owner, str(fact)) for fact in self.store.everything()}
         new = [Proposal(one.owner, one.key, one.value) for one in facts if (one.owner, str(one)) not in saved]
-        with self.saved.changing() as state:
-            state.proposals = list(dict.fromkeys([*state.proposals, *new]))
+        self.state.proposals = list(dict.fromkeys([*self.state.proposals, *new]))
 
     def fresh(self) -> State:
         state = State([])

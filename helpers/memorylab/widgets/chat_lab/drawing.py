@@ -1,11 +1,12 @@
 """The lab as it is now, as a picture for the front end."""
 
-from functools import cache
+from functools import cache, partial
 
 from memorylab.base.errors import DownloadNeeded, Stopped
 from memorylab.models.client import is_local
 from memorylab.tracing.verdicts import Target
 from memorylab.views.lab.picture import (
+    Note,
     Picture,
     action,
     chart_picture,
@@ -22,18 +23,18 @@ from memorylab.widgets.chat_lab.desk import Desk
 from memorylab.widgets.chat_lab.planning import before
 from memorylab.widgets.chat_lab.python_fold import python_for
 from memorylab.widgets.chat_lab.state import Answer, Line, Request, Turn
-from memorylab.widgets.session import setback_picture
+from memorylab.widgets.runner import setback
 
 
 class Drawing:
     """The switches act on the newest turn. Earlier ones keep the request that they really sent."""
 
     def __init__(self, desk: Desk, answering: Answering, picked: int | None) -> None:
-        self.desk, self.answering, self.planner = desk, answering, desk.planner()
+        self.desk, self.answering = desk, answering
         self.chat, self.newest, self.busy = desk.chat, desk.newest(), answering.runner.busy
         self.upcoming = self.newest not in self.chat.turns[-1:]
         self.turns = [*self.chat.turns, self.newest] if self.upcoming else self.chat.turns
-        self.wanted = self.planner.wanted(self.chat, self.newest)
+        self.wanted = desk.wanted(self.chat, self.newest)
         self.request_of = cache(self._request_of)
         self.held = bool(self.newest.held_for or (self.upcoming and desk.word_to_predict(self.newest)))
         ids = [turn.id for turn in self.turns]
@@ -49,7 +50,7 @@ class Drawing:
     def _request_of(self, index: int) -> Request:
         if (turn := self.turns[index]) is self.newest:
             return self.wanted[0]
-        return turn.answer.request if turn.answer else self.planner.request(self.chat, turn)
+        return turn.answer.request if turn.answer else self.desk.request(self.chat, turn)
 
     def _answer_of(self, turn: Turn) -> Answer | None:
         return self.desk.answer_to(turn, self.wanted[0]) if turn is self.newest else turn.answer
@@ -62,8 +63,6 @@ class Drawing:
         desk, request = self.desk, self.request_of(self.at)
         earlier = before(self.chat, self.newest)
         summarised = sum(turn.id < request.start for turn in earlier)
-        tense = "will see" if self.now and self.upcoming else "sees" if self.now else "saw"
-        tense = tense if self.now or self._answer_of(self.focus) else "would see"
         return {
             "title": desk.setup.title,
             "controls": toolbar.controls(desk),
@@ -75,13 +74,18 @@ class Drawing:
             "cut": self._cut(earlier),
             "suggestions": list(map(self._suggestion, () if self.newest.held_for else desk.suggestions())),
             "suggestedEdit": desk.setup.suggest_edit,
-            "requestHeading": f"What the model {tense}, on turn {self.at + 1}",
+            "requestHeading": f"What the model {self._tense()}, on turn {self.at + 1}",
             "back": not self.now,
             "held": self.held and "The request is hidden until you have made a prediction.",
             "requests": [] if self.held else self._requests(),
             "python": self.now and not self.held and python_for(request, desk.settings, summarised),
             "chart": self._chart() if "chart" in desk.setup.controls and not self.held else None,
         }
+
+    def _tense(self) -> str:
+        if self.now:
+            return "will see" if self.upcoming else "sees"
+        return "saw" if self._answer_of(self.focus) else "would see"
 
     def _turn(self, index: int, turn: Turn) -> Picture:
         reply = (answer := self._answer_of(turn)) and answer.text if turn is self.newest else turn.reply
@@ -136,53 +140,41 @@ class Drawing:
             "toEdit": text if editable and is_reply else "",
         }
 
-    def _prompt(self, turn: Turn, replied: bool) -> Picture | None:
+    def _prompt(self, turn: Turn, replied: bool) -> Note | None:
         """What stands in for a missing reply, and the buttons that get one."""
-        back = [] if turn.reply else [action("Take it back", "take_back", turn=turn.id)]
-
-        def prompt(kind: str, title: str | tuple[str, ...], text: str, *actions: Picture) -> Picture:
-            return {**note(kind, title, text), "actions": [*actions, *back]}
-
-        def ask(label: str) -> Picture:
-            return action(label, "ask", turn=turn.id)
-
+        button = partial(action, turn=turn.id)
+        back = [] if turn.reply else [button("Take it back", "take_back")]
         if turn.held_for:
-            yes = action("Yes, it will", "predict", turn=turn.id, sent=True)
-            no = action("No, it will not", "predict", turn=turn.id, sent=False)
-            return prompt(
-                "ask", ("Predict: will ", turn.held_for, " be in this request?"), self.desk.rules(), yes, no
-            )
+            question = ("Predict: will ", turn.held_for, " be in this request?")
+            yes = button("Yes, it will", "predict", sent=True)
+            no = button("No, it will not", "predict", sent=False)
+            return note("ask", question, self.desk.rules(), yes, no, *back)
         if turn.id in self.busy:
-            return {**note("plain", "Waiting its turn."), "actions": []}
+            return note("plain", "Waiting its turn.")
         if turn is not self.newest:
             if replied:
                 return None
             if turn.kept_alone:
-                return prompt("plain", "No reply.", "Your message is still in the history.")
-            put_in = action("Put it in", "resend", turn=turn.id, on=True)
-            return prompt("plain", "No reply.", "It is not part of the history.", put_in)
+                return note("plain", "No reply.", "Your message is still in the history.", *back)
+            put_in = button("Put it in", "resend", on=True)
+            return note("plain", "No reply.", "It is not part of the history.", put_in, *back)
         error = self.answering.error(turn)
         if error and not (isinstance(error, Stopped) and replied and not self.compared):
-            shown = setback_picture(error, turn.id)
-            meanwhile = (
-                " Or type on: you still see what would be sent." if isinstance(error, DownloadNeeded) else ""
-            )
+            shown = setback(error, turn.id)
+            if isinstance(error, DownloadNeeded):
+                shown["text"] += " Or type on: you still see what would be sent."
             title = "Not all was done." if replied and not shown["actions"] else shown["title"]
-            return prompt(shown["kind"], title, shown["text"] + meanwhile, *shown["actions"])
+            return note(shown["kind"], title, shown["text"], *shown["actions"], *back)
         if not replied and turn.reply:
-            fate = "stays in the history until you ask again" if self._would_resend(turn) else "is put away"
+            is_away = (turn.id, "assistant") in self.desk.next_request("?").skipped
+            fate = "is put away" if is_away else "stays in the history until you ask again"
             stale = f"The model has not answered this one. Its earlier reply {fate}."
-            return prompt("ask", "The request has changed.", stale, ask("Ask again"))
+            return note("ask", "The request has changed.", stale, button("Ask again", "ask"))
         if not replied:
-            return prompt("ask", "Not sent yet.", "", ask("Send it"))
+            return note("ask", "Not sent yet.", "", button("Send it", "ask"), *back)
         if not all(self.desk.answer_to(turn, request) for request in self.wanted):
-            return prompt("ask", "One side has no reply yet.", "", ask("Ask both"))
+            return note("ask", "One side has no reply yet.", "", button("Ask both", "ask"), *back)
         return None
-
-    def _would_resend(self, turn: Turn) -> bool:
-        """Whether the newest turn's reply stays in the history, with the switches as they are."""
-        following = self.planner.request(self.chat, Turn(self.desk.state.last_id + 1, "?"))
-        return (turn.id, "assistant") not in following.skipped
 
     def _cut(self, earlier: list[Turn]) -> Picture | None:
         request, movable = self.request_of(self.at), "cut" in self.desk.setup.controls and self.now
@@ -205,7 +197,7 @@ class Drawing:
         }
 
     def _suggestion(self, text: str) -> Picture:
-        request = self.planner.request(self.chat, Turn(self.desk.state.last_id + 1, text))
+        request = self.desk.next_request(text)
         settled = not self.busy and not self.desk.overflows(request)
         return {"text": text, "recorded": settled and self.answering.is_recorded(request)}
 
@@ -229,8 +221,8 @@ class Drawing:
         }
 
     def _chart(self) -> Picture:
-        counter, whole = self.desk.counter, self.planner.but(memory=True, policy="everything")
-        target = Target(self.word)
+        counter, target = self.desk.counter, Target(self.word)
+        whole = self.desk.planner(self.chat.user, memory=True, policy="everything")
 
         def bar(index: int) -> Picture:
             turn, request = self.turns[index], self.request_of(index)

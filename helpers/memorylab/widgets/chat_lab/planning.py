@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from memorylab.base.content import Message, user
@@ -43,16 +43,6 @@ class Planner:
     summaries: tuple[tuple[str, str], ...]
     counter: Counter
     notes: tuple[Line, ...] = ()  # any more, to follow the facts
-
-    def but(self, **changes: bool | str) -> "Planner":
-        return replace(self, settings=replace(self.settings, **changes))  # type: ignore[arg-type]
-
-    def wanted(self, chat: Chat, turn: Turn) -> list[Request]:
-        """The request itself, then the two that are being compared, if any."""
-        compared = (
-            [self.but(memory=True), self.but(memory=False, inject=False)] if self.settings.compare else []
-        )
-        return [planner.request(chat, turn) for planner in (self, *compared)]
 
     def request(self, chat: Chat, turn: Turn) -> Request:
         ahead = tuple(one.past for one in chat.turns if one.id < turn.id)

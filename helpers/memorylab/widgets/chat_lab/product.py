@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from memorylab.base.content import user
 from memorylab.memory import Fact, Refused, by_words, top
 from memorylab.memory.notes import with_note
 from memorylab.memory.quoting import quoted
 from memorylab.widgets.chat_lab.desk import Desk
-from memorylab.widgets.chat_lab.planning import Planner
 from memorylab.widgets.chat_lab.state import Chat, Line, Request, State, Turn
 
 PROFILE_TITLE = "Profile of the user:"
@@ -20,8 +20,14 @@ FOUND_TITLE = "Found in the user's other chats:"
 class ProductDesk(Desk):
     """It learns nothing from the lesson's suggestions, so that every path by buttons can be recorded."""
 
-    def planner(self, user: str | None = None) -> Planner:
-        return _Recalling(self.bot.system, self.settings, tuple(self.facts), (), self.counter, desk=self)
+    def request(self, chat: Chat, turn: Turn, **changes: Any) -> Request:
+        if turn.answer:  # no button of a product can change what was sent
+            return turn.answer.request
+        planner = self.planner(chat.user, **changes)
+        if chat.temporary:
+            return replace(planner, facts=()).request(chat, turn)
+        others = tuple(one.lines for owner, one in self.kept_turns() if owner.id != chat.id)
+        return replace(planner, notes=_notes(self.state.profile, turn.question, others)).request(chat, turn)
 
     def kept_turns(self) -> list[tuple[Chat, Turn]]:
         """What search and the profile can draw on."""
@@ -61,20 +67,6 @@ class ProductDesk(Desk):
 
     def _is_kept(self, turn: Turn) -> bool:
         return not any(turn.question in step for step in self.setup.script)
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Recalling(Planner):
-    desk: ProductDesk
-
-    def request(self, chat: Chat, turn: Turn) -> Request:
-        if turn.answer:  # no button of a product can change what was sent
-            return turn.answer.request
-        if chat.temporary:
-            return Planner(self.system, self.settings, (), (), self.counter).request(chat, turn)
-        others = tuple(one.lines for owner, one in self.desk.kept_turns() if owner.id != chat.id)
-        notes = _notes(self.desk.state.profile, turn.question, others)
-        return Planner(self.system, self.settings, self.facts, (), self.counter, notes).request(chat, turn)
 
 
 @lru_cache(maxsize=64)

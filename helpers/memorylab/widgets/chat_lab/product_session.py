@@ -1,16 +1,16 @@
 """The buttons of the imitation product, and the picture of its three stores."""
 
-from collections.abc import Sequence
-
 from memorylab.base.content import user
 from memorylab.base.errors import BadInput
 from memorylab.base.style import shortened
 from memorylab.memory import summarise
 from memorylab.views.lab.picture import Note, Picture, action, note
+from memorylab.widgets.chat_lab.account import Account
+from memorylab.widgets.chat_lab.drawing import Drawing
 from memorylab.widgets.chat_lab.product import ProductDesk
 from memorylab.widgets.chat_lab.session import ChatSession
 from memorylab.widgets.chat_lab.state import Chat, State, Turn
-from memorylab.widgets.session import setback_picture
+from memorylab.widgets.runner import setback
 
 NIGHT = 0  # the overnight job's key, which no turn has
 
@@ -77,15 +77,7 @@ class ProductSession(ChatSession):
         return [*super().faults(), *filter(None, [self.runner.errors.get(NIGHT)])]
 
     def draw(self) -> Picture:
-        shown, chat = super().draw(), self.desk.chat
-        if chat.turns and chat.turns[-1].answer:
-            shown["requestHeading"] = shown["requestHeading"].replace("sees", "saw")
-        for request in shown["requests"]:
-            request["verdicts"] = list(map(_without_a_mark, request["verdicts"]))
-        if shown["suggestions"]:
-            shown["suggestions"][-1] = self._question()
-        heading = "A temporary chat" if chat.temporary else shown["chatHeading"]
-        return shown | {"chatHeading": heading, "python": None, "product": self._product()}
+        return ProductDrawing(self.desk, self.answering, self.picked).picture()
 
     def _start_chat(self, *, temporary: bool) -> None:
         with self.saved.changing() as state:
@@ -101,25 +93,37 @@ class ProductSession(ChatSession):
                     state.profile = new
                     state.profiled += [turn.id for turn in unread]
 
-    def _question(self) -> Picture:
-        desk, text = self.desk, self.desk.suggestions()[-1]
-        empty = Chat(0, desk.settings.user) if desk.chat.turns else desk.chat
-        request = desk.planner().request(empty, Turn(desk.state.last_id + 1, text))
-        recorded = self.answering.is_recorded(request)
-        aside = "in a new chat" if desk.chat.turns else ""
+
+class ProductDrawing(Drawing):
+    def picture(self) -> Picture:
+        shown = super().picture() | {"python": None, "facts": None, "product": self._product()}
+        return shown | {"chatHeading": "A temporary chat"} if self.chat.temporary else shown
+
+    def _tense(self) -> str:
+        return "saw" if self.focus.answer else super()._tense()
+
+    def _suggestion(self, text: str) -> Picture:
+        desk, turns = self.desk, self.chat.turns
+        if text != desk.suggestions()[-1]:
+            return super()._suggestion(text)
+        empty = Chat(0, self.chat.user) if turns else self.chat
+        recorded = self.answering.is_recorded(desk.request(empty, Turn(desk.state.last_id + 1, text)))
+        aside = "in a new chat" if turns else ""
         return {"text": text, "recorded": recorded, "aside": aside, "event": {"do": "ask_anew"}}
 
+    def _request(self, title: str, account: Account) -> Picture:
+        shown = super()._request(title, account)
+        return shown | {"verdicts": list(map(_without_a_mark, shown["verdicts"]))}
+
     def _product(self) -> Picture:
-        desk, state = self.desk, self.desk.state
-        chats = [
-            _item(shortened(chat.turns[0].question, 200), action("Delete", "delete_chat", chat=chat.id))
-            | {"opens": {"do": "open_chat", "chat": chat.id}, "open": chat.id == desk.chat.id}
-            for chat in state.chats
-            if chat.turns and not chat.temporary
+        state, night = self.desk.state, self.answering.runner.errors.get(NIGHT)
+        chats = [self._chat(chat) for chat in state.chats if chat.turns and not chat.temporary]
+        facts = [
+            {"text": fact, "removal": action("Delete", "delete_fact", fact=fact)}
+            for fact in map(str, self.desk.facts)
         ]
-        facts = [_item(fact, action("Delete", "delete_fact", fact=fact)) for fact in map(str, desk.facts)]
-        profile = [_item(state.profile, action("Clear", "clear_profile")) | {"folded": True}]
-        night = self.runner.errors.get(NIGHT)
+        profile = {"text": state.profile, "removal": action("Clear", "clear_profile"), "folded": True}
+        rewriting = "being rewritten…" if NIGHT in self.busy else "rewritten overnight"
         return {
             "buttons": [
                 action("New chat", "new_chat"),
@@ -127,15 +131,19 @@ class ProductSession(ChatSession):
                 action("Next day", "next_day"),
             ],
             "stores": [
-                _store("Chats", "searched for each message", chats),
-                _store("Saved memories", "sent with each message", facts),
-                _store(
-                    "Profile",
-                    "being rewritten…" if NIGHT in self.runner.busy else "rewritten overnight",
-                    profile if state.profile else [],
-                ),
+                {"heading": "Chats", "aside": "searched for each message", "items": chats},
+                {"heading": "Saved memories", "aside": "sent with each message", "items": facts},
+                {"heading": "Profile", "aside": rewriting, "items": [profile] if state.profile else []},
             ],
-            "notes": [self._goal(), *([setback_picture(night, NIGHT)] if night else [])],
+            "notes": [self._goal(), *([setback(night, NIGHT)] if night else [])],
+        }
+
+    def _chat(self, chat: Chat) -> Picture:
+        return {
+            "text": shortened(chat.turns[0].question, 200),
+            "removal": action("Delete", "delete_chat", chat=chat.id),
+            "opens": {"do": "open_chat", "chat": chat.id},
+            "open": chat.id == self.chat.id,
         }
 
     def _goal(self) -> Note:
@@ -161,11 +169,3 @@ def _without_a_mark(verdict: Picture) -> Picture:
     """Here a word that is not sent is a success, so a cross would mislead."""
     title = (verdict["title"],) if isinstance(verdict["title"], str) else verdict["title"]
     return verdict | {"kind": "plain", "title": (title[0].lstrip("✓✗ "), *title[1:])}
-
-
-def _item(text: str, removal: Picture) -> Picture:
-    return {"text": text, "removal": removal}
-
-
-def _store(heading: str, aside: str, items: Sequence[Picture]) -> Picture:
-    return {"heading": heading, "aside": aside, "items": items}

@@ -47,10 +47,7 @@ class ChatSession(Session[State]):
             self.answering.catch_up()
 
     def so_far(self, typed: str) -> dict[str, Any]:
-        desk = self.desk
-        return self.bot.request(
-            desk.planner().request(desk.chat, Turn(desk.state.last_id + 1, typed)).messages[:-1]
-        )
+        return self.bot.request(self.desk.next_request(typed).messages[:-1])
 
     def draw(self) -> Picture:
         desk, drawing, facts = self.desk, Drawing(self.desk, self.answering, self.picked), None
@@ -131,7 +128,7 @@ class ChatSession(Session[State]):
             held.held_for = ""
             state.predicted.append(word)
         self.answering.ask(turn)
-        truth = bool(Target(word).places(desk.counter.reading(desk.planner().request(desk.chat, held))))
+        truth = bool(Target(word).places(desk.counter.reading(desk.request(desk.chat, held))))
         outcome = f"“{word}” {'is' if truth else 'is not'} in the request."
         if truth == sent:
             return note("good", "✓ As you predicted.", outcome)

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from memorylab.base import style
 from memorylab.base.text import mentions
 from memorylab.memory import Fact
-from memorylab.models.client import is_local
 from memorylab.views.lab.still import still
 from memorylab.widgets.chat_lab.planning import before
 from memorylab.widgets.chat_lab.session import ChatSession
-from memorylab.widgets.chat_lab.state import Turn
 
 
 def twin(session: ChatSession) -> str:
     """`session` is a rehearsal. A picture is not worth a live call, so only recordings answer."""
-    setup = session.desk.setup
+    setup, session.runner.goes_live = session.desk.setup, False
     for step in setup.script[:-1] if "product" in setup.controls else setup.script:
         if not _replay(session, step[0]):
             break
@@ -26,13 +24,10 @@ def twin(session: ChatSession) -> str:
 
 
 def _replay(session: ChatSession, text: str) -> bool:
-    desk = session.desk
-    chat = desk.chat if desk.chat.id else desk.state.start_chat(desk.settings.user)
-    chat.turns.append(Turn(desk.state.new_id(), text))
-    session.changed()
-    for proposal in list(desk.state.proposals):
+    session.handle({"do": "say", "text": text})
+    for proposal in list(session.desk.state.proposals):
         session.handle({"do": "approve", "fact": str(Fact(*proposal))})
-    return is_local(desk.bot.client) and bool(chat.turns[-1].reply)
+    return any(turn.reply for turn in session.desk.chat.turns[-1:])
 
 
 def _changes(session: ChatSession) -> Iterator[str]:
