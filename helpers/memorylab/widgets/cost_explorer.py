@@ -6,14 +6,15 @@ from memorylab import costs, plots
 from memorylab.base import style
 from memorylab.models.bot import Bot
 from memorylab.widgets.controls import Toggle, choice, row, slider
-from memorylab.widgets.explorer import Draw, Explorer, State
+from memorylab.widgets.explorer import Draw, Explorer, Values
 
 USERS = 1000
 
 
 class CostExplorer(Explorer):
+    """It is all computed from what was measured, so `bot` is never asked."""
+
     title = "What would it cost?"
-    asks_model = False
     stills = {
         "100 turns, memory on": {"turns": 100},
         "100 turns, memory off": {"turns": 100, "memory": False},
@@ -23,15 +24,15 @@ class CostExplorer(Explorer):
         price = choice("Prices of", list(costs.prices()))
         price.value = costs.DEFAULT_PRICE
         super().__init__(
-            bot, turns=slider("Turns", 10, 5, 100, 5), price=price, memory=Toggle("Memory: resend history")
+            turns=slider("Turns", 10, 5, 100, 5), price=price, memory=Toggle("Memory: resend history")
         )
         self._measured, self._replies = list(measured), list(reply_tokens)
         self.open(row(*self.controls.values()))
 
-    def run(self, state: State, draw: Draw) -> None:
-        turns = costs.project(self._measured, state["turns"], memory=state["memory"])
-        inputs, price = [sum(turn) for turn in turns], costs.price_of(state["price"])
-        cost = costs.dollars(inputs, costs.project_replies(self._replies, len(inputs)), state["price"])
+    def run(self, values: Values, draw: Draw) -> None:
+        turns = costs.project(self._measured, values["turns"], memory=values["memory"])
+        inputs, price = [sum(turn) for turn in turns], costs.price_of(values["price"])
+        cost = costs.dollars(inputs, costs.project_replies(self._replies, len(inputs)), values["price"])
         figures = [f"{inputs[-1]:,}", f"{sum(inputs):,}", costs.money(cost), costs.money(cost * USERS)]
         headings = ["Tokens in the last request", "Input tokens in all", "One chat", f"{USERS:,} such chats"]
         basis = (

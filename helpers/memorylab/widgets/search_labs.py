@@ -1,6 +1,7 @@
 """Lesson 8: search the office's notes and your own, then find out why three searches miss."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,21 @@ from memorylab import stories
 from memorylab.base import style
 from memorylab.base.bundled import course_table
 from memorylab.base.content import Message, user
-from memorylab.base.errors import BadInput, NoLiveModel
+from memorylab.base.errors import BadInput, NoLiveModel, NotRecorded
 from memorylab.base.files import given_path, locked, read_text, write_atomically
+from memorylab.base.stopping import raise_if_stopped
 from memorylab.base.text import well_formed
+from memorylab.local.recordings import recorded_only
 from memorylab.memory import by_meaning, by_words, looks_secret, top, with_note
 from memorylab.memory.notes import one_or_many
+from memorylab.memory.search import Scores
 from memorylab.models.bot import Bot
+from memorylab.models.client import is_local
 from memorylab.tracing.verdicts import Target
 from memorylab.views.ranking import ranking_view
 from memorylab.views.request import request_view, verdicts_view
 from memorylab.widgets.controls import Toggle, button, choice, on_enter, row, set_visible, slider, text_box
-from memorylab.widgets.explorer import Draw, Explorer, State
+from memorylab.widgets.explorer import Draw, Explorer, Values
 
 SEARCHES = {"words": by_words, "meaning": by_meaning}
 NOTHING_FOUND = "The search found nothing."
@@ -34,9 +39,12 @@ class _Searching(Explorer):
 
     def __init__(self, bot: Bot, notes: Sequence[str], **controls: ipywidgets.ValueWidget) -> None:
         search, k = choice("Search by", list(SEARCHES)), slider("Notes to fetch (k)", 1, 1, LARGEST_K)
-        super().__init__(bot, search=search, k=k, **controls)
+        super().__init__(search=search, k=k, **controls)
+        self.bot, self.may_replay = bot, is_local(bot.client)
         self.parts = {name: self.parts[name] for name in ("picture", "request", "reply")}
+        self.buttons = {"Ask": button("Ask", self.ask)}
         self._given, self._settings = one_or_many(notes), row(search, k)
+        self._asking = row(self.buttons["Ask"], self.stop_button)
         self.recorded: dict[str, Sequence[Any]] = {"search": list(SEARCHES), "k": range(1, LARGEST_K + 1)}
         self._listing = ipywidgets.HTML()  # apart from the results, so that typing does not fold it up
 
@@ -44,14 +52,15 @@ class _Searching(Explorer):
     def notes(self) -> list[str]:
         return list(self._given)
 
-    def chat(self, state: State) -> tuple[list[Message], str]:
-        """The messages, and the text to search for."""
+    def chat(self, values: Values) -> tuple[list[Message], str, str]:
+        """The messages, the text to search for, and the answer, if it is known."""
         raise NotImplementedError
 
-    def target(self, state: State) -> Target | None:
-        return None
+    def ask(self) -> None:
+        if not (self.runner.busy and self._latest == self.values(asked=True)):
+            self._start(asked=True)
 
-    def refresh(self, state: State) -> None:
+    def refresh(self) -> None:
         self._listing.value = style.frame(self._listed())
 
     def twin(self) -> str:
@@ -62,38 +71,48 @@ class _Searching(Explorer):
             self.apply(dict(zip(self.recorded, values, strict=True)))
             self.wait()
 
-    def preview(self, state: State, draw: Draw) -> None:
-        messages, ranking = self._search(state)
-        draw("picture", ranking)
+    def run(self, values: Values, draw: Draw) -> None:
+        """Until Ask is pressed, only a recording may answer."""
+        raise_if_stopped()
+        (chat, query, answer), notes, k = self.chat(values), self.notes, values["k"]
+        scores = _scores(values["search"], query, notes)
+        messages = with_note(chat, "Project notes:", top(notes, scores, k) or [NOTHING_FOUND])
+        searched = style.small(f"Searched for: {style.shortened(query)}")
+        draw("picture", searched + ranking_view(notes, scores, k))
         draw("request", request_view(self.bot.request(messages), system=self.bot.system))
+        if values["asked"]:
+            self._reply(messages, answer, draw)
+            return
+        if self.may_replay:
+            with suppress(NotRecorded), recorded_only():
+                self._reply(messages, answer, draw)
+                return
+        draw("reply", style.notice("plain", "Not sent yet", "Press Ask to send this to the model."))
 
-    def run(self, state: State, draw: Draw) -> None:
-        messages, pieces = self._search(state)[0], list[str]()
+    def _reply(self, messages: list[Message], answer: str, draw: Draw) -> None:
+        pieces: list[str] = []
 
         def stream(piece: str) -> None:
             pieces.append(piece)
             draw("reply", style.notice("plain", "reply · being written", "".join(pieces)))
 
         draw("reply", style.notice("plain", "reply", "…"))
-        reply, target = self.bot.ask(messages, stream), self.target(state)
-        verdicts = verdicts_view(target, self.bot.request(messages), reply) if target else ""
+        reply = self.bot.ask(messages, stream)
+        verdicts = verdicts_view(Target(answer), self.bot.request(messages), reply) if answer else ""
         draw("reply", reply.as_html() + verdicts)
 
     def _listed(self) -> str:
         return style.folded("All the notes", "".join(map(style.small, self.notes)))
 
-    def _search(self, state: State) -> tuple[list[Message], str]:
-        (messages, query), notes = self.chat(state), self.notes
-        try:
-            scores = SEARCHES[state["search"]](query, notes)
-        except NoLiveModel:
-            raise BadInput(
-                "New text needs the embedding model, which cannot run in a browser. Search by words, or "
-                "install Memory Lab on a computer."
-            ) from None
-        found = top(notes, scores, state["k"]) or [NOTHING_FOUND]
-        asked = style.small(f"Searched for: {style.shortened(query)}")
-        return with_note(messages, "Project notes:", found), asked + ranking_view(notes, scores, state["k"])
+
+def _scores(search: str, query: str, notes: list[str]) -> Scores:
+    try:
+        return SEARCHES[search](query, notes)
+    except NoLiveModel:
+        raise BadInput(
+            "New text needs the embedding model, which cannot run in a browser. Search by words, or "
+            "install Memory Lab on a computer."
+        ) from None
 
 
 class SearchLab(_Searching):
@@ -109,32 +128,35 @@ class SearchLab(_Searching):
         self.new_note, self.picked = text_box("A note of your own", width="70%"), choice("Your notes", [])
         add, delete = self._editor("Add note", self._add), self._editor("Delete note", self._delete)
         on_enter(self.new_note, add.click)
+        on_enter(question, self.ask)
         self._deleting = row(self.picked, delete)
-        self.open(self._listing, row(self.new_note, add), self._deleting, question, self._settings)
+        self.open(
+            self._listing, row(self.new_note, add), self._deleting, question, self._settings, self._asking
+        )
 
     @property
     def notes(self) -> list[str]:
         return list(dict.fromkeys([*self._given, *self._own()]))
 
-    def refresh(self, state: State) -> None:
-        super().refresh(state)
+    def refresh(self) -> None:
+        super().refresh()
         own, picked = tuple(dict.fromkeys(self._own())), self.picked.value
         if own != self.picked.options:
             self.picked.options = own
             self.picked.value = picked if picked in own else next(reversed(own), None)
         set_visible(self._deleting, bool(own))
 
-    def chat(self, state: State) -> tuple[list[Message], str]:
-        if not state["question"].strip():
+    def chat(self, values: Values) -> tuple[list[Message], str, str]:
+        if not values["question"].strip():
             raise BadInput("The question is blank. Type one first.")
-        return [user(state["question"])], state["question"]
+        return [user(values["question"])], values["question"], ""
 
     def _editor(self, label: str, edit: Callable[[], str]) -> ipywidgets.Button:
         def job() -> None:
             try:
                 self.say("plain", label, edit())
             finally:  # the file may have changed under us, so show it as it is now
-                self._redraw(self.state(), now=False)
+                self._redraw(self.values(asked=False))
 
         self.buttons[label] = button(label, lambda: self.start(job, interrupt=False, replay=False))
         return self.buttons[label]
@@ -184,15 +206,12 @@ class MissLab(_Searching):
             bot, [*stories.project_notes(), *table["later_notes"]], miss=miss, whole_chat=whole_chat
         )
         self.recorded |= {"miss": list(self._misses), "whole_chat": (False, True)}
-        self.open(self._listing, miss, self._settings, whole_chat)
+        self.open(self._listing, miss, self._settings, whole_chat, self._asking)
 
-    def chat(self, state: State) -> tuple[list[Message], str]:
-        messages: list[Message] = self._misses[state["miss"]]["messages"]
-        said = [message["content"] for message in messages if message["role"] == "user"]
-        return messages, " ".join(said if state["whole_chat"] else said[-1:])
-
-    def target(self, state: State) -> Target:
-        return Target(self._misses[state["miss"]]["answer"])
+    def chat(self, values: Values) -> tuple[list[Message], str, str]:
+        miss = self._misses[values["miss"]]
+        said = [message["content"] for message in miss["messages"] if message["role"] == "user"]
+        return miss["messages"], " ".join(said if values["whole_chat"] else said[-1:]), miss["answer"]
 
     def _changed(self, change: Mapping[str, Any]) -> None:
         if change["owner"] is self.controls["miss"] and not self._holding:
