@@ -1,11 +1,13 @@
 """What a script sees of the views, and the staircase of a chat that was trimmed."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
 
 from memorylab import assistant, memory, show, user
 from memorylab.base import style
+from memorylab.views.request import request_view
 
 
 def staircase(lines, policy):
@@ -48,3 +50,19 @@ def test_a_notebook_saves_only_the_first_line(monkeypatch):
     monkeypatch.setattr(style, "running_shell", lambda: SimpleNamespace(kernel=object()))
     view = show.flow("Title", ("new", "you", "ask"))
     assert (repr(view), str(view)) == ("<Title>", "Title\nyou\nask")
+
+
+@pytest.mark.parametrize("has_question", [True, False])
+def test_only_what_was_not_sent_is_called_dropped(has_question):
+    history, question = [user("One"), assistant("Uno"), user("Two"), assistant("Dos")], user("Three")
+    shown = request_view(
+        {"messages": [*history[2:], question]}, system="", history=history + [question] * has_question
+    )
+    labels = re.findall(r"· (dropped|resent|new).*?>(One|Uno|Two|Dos|Three)<", shown)
+    assert labels == [
+        ("dropped", "One"),
+        ("dropped", "Uno"),
+        ("resent", "Two"),
+        ("resent", "Dos"),
+        ("new", "Three"),
+    ]

@@ -9,6 +9,7 @@ from memorylab import memory
 from memorylab.base.content import Message, message_text, plain_text, role_of
 from memorylab.base.errors import BadInput
 from memorylab.comparison.cases import Case
+from memorylab.comparison.scores import Trial
 from memorylab.course.counting import count, count_bare_call
 from memorylab.memory.exchanges import Count, check_messages, exchanges_of
 from memorylab.models.bot import Bot
@@ -32,6 +33,10 @@ class Contender(NamedTuple):
     choose: Callable[[Case, int], list[Message]]  # what to send, given a budget
     overhead: float = 0  # the tokens of its own calls, shared out over the user's turns
     measure: Count = summed
+
+    def tried(self, case: Case, budget: int) -> Trial:
+        messages = self.choose(case, budget)
+        return Trial(case, messages, self.measure(messages), self.overhead)
 
 
 class Meter:

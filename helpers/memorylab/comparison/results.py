@@ -12,7 +12,7 @@ from memorylab.base.settings import replay_mode
 from memorylab.base.text import mentions
 from memorylab.comparison.cases import KINDS, NO_ANSWER, generated
 from memorylab.comparison.contenders import Contender, Meter, Policy, built_in, sent_by
-from memorylab.comparison.scores import Score, scored
+from memorylab.comparison.scores import Score
 from memorylab.course.counting import count
 from memorylab.models.bot import Bot
 from memorylab.models.client import is_local
@@ -92,7 +92,8 @@ class Comparison:
         return style.Html(style.heading(title) + table + style.small(f"Replies: {origins}."))
 
     def _scores(self, for_each_user: list[Contender]) -> dict[int, Score]:
-        return {budget: scored(zip(self.users, for_each_user, strict=True), budget) for budget in BUDGETS}
+        pairs = [(one, case) for one, cases in zip(for_each_user, self.users, strict=True) for case in cases]
+        return {budget: Score([one.tried(case, budget) for one, case in pairs]) for budget in BUDGETS}
 
     def _at(self, budget: int) -> dict[str, Score]:
         if budget not in BUDGETS:

@@ -1,6 +1,6 @@
 """What one policy sent for every case, at one budget. It is all computed, and none of it needs a reply."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -8,7 +8,6 @@ from statistics import fmean
 from memorylab.base.content import Message, plain_text
 from memorylab.base.text import mentions
 from memorylab.comparison.cases import KINDS, Case
-from memorylab.comparison.contenders import Contender
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,3 @@ class Score:
     @property
     def overhead(self) -> int:
         return round(fmean(trial.overhead for trial in self.trials))
-
-
-def scored(users: Iterable[tuple[list[Case], Contender]], budget: int) -> Score:
-    return Score([_tried(case, contender, budget) for cases, contender in users for case in cases])
-
-
-def _tried(case: Case, contender: Contender, budget: int) -> Trial:
-    messages = contender.choose(case, budget)
-    return Trial(case, messages, contender.measure(messages), contender.overhead)

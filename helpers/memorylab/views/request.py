@@ -7,7 +7,7 @@ from memorylab.base import style
 from memorylab.base.content import Message
 from memorylab.local import prompt
 from memorylab.local.catalog import DEFAULT_MODEL, find_model
-from memorylab.tracing.parts import parts, read
+from memorylab.tracing.parts import Reading, parts, read
 from memorylab.tracing.pieces import Piece
 from memorylab.tracing.verdicts import Target
 from memorylab.views.lab.picture import Picture, marked, request_picture, verdict_notes
@@ -25,7 +25,7 @@ def request_view(
     )
     return (
         style.heading(f"{title}: {size_of(picture)}")
-        + blocks_view(_with_dropped(picture["blocks"], reading.talk, list(map(Piece, history))))
+        + blocks_view(_with_dropped(picture["blocks"], reading, history))
         + style.folded("Raw JSON", style.code(picture["json"]) + style.small(counting))
     )
 
@@ -34,14 +34,25 @@ def verdicts_view(target: Target, request: Mapping[str, Any], reply: str) -> str
     return notes_view(verdict_notes(target.verdict(read(request), reply)))
 
 
-def _with_dropped(blocks: list[Picture], sent: Sequence[Piece], history: Sequence[Piece]) -> list[Picture]:
-    """The blocks, and between them what only `history` has. Matched from the newest back."""
-    waiting, unmatched, placed = list(blocks), list(sent), []
-    for piece in reversed(history):
-        if unmatched and unmatched[-1].key == piece.key:
-            unmatched.pop()
-            placed.append(waiting.pop())
+def survivors(history: Sequence[Message], reading: Reading) -> dict[int, int]:
+    """The place in the request of each message that was sent, by its index. Matched from the newest back."""
+    keys, places = [Piece(message).key for message in history], {}
+    known = set(keys)
+    waiting = [(place, piece.key) for place, piece in enumerate(reading.talk) if piece.key in known]
+    for index in reversed(range(len(keys))):
+        if waiting and waiting[-1][1] == keys[index]:
+            places[index], _ = waiting.pop()
+    return places
+
+
+def _with_dropped(blocks: list[Picture], reading: Reading, history: Sequence[Message]) -> list[Picture]:
+    """The blocks, and between them what only `history` has."""
+    shown, at, places = list(blocks), len(blocks), survivors(history, reading)
+    opening = sum(block["kind"] in ("system", "injected") for block in blocks)
+    for index, piece in reversed(list(enumerate(map(Piece, history)))):
+        if index in places:
+            at = opening + places[index]
         else:
             label = f"{piece.role} · dropped · not sent"
-            placed.append({"kind": "dropped", "label": label, "text": marked(piece.text, ""), "tokens": None})
-    return [*waiting, *reversed(placed)]
+            shown.insert(at, {"kind": "dropped", "label": label, "text": marked(piece.text), "tokens": None})
+    return shown

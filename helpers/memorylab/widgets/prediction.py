@@ -24,7 +24,7 @@ from memorylab.tracing.verdicts import Target
 from memorylab.views.request import request_view, verdicts_view
 from memorylab.widgets.controls import button, row, set_visible
 from memorylab.widgets.form import Form
-from memorylab.widgets.questions import ABOUT_THE_REQUEST, Run
+from memorylab.widgets.questions import ABOUT_THE_REQUEST, came_true, measure
 
 
 def predict(
@@ -53,8 +53,8 @@ class Prediction(Form):
         self.outcome: int | None = None  # the index of the choice that came true
         self.result: Any = None
         self.request: wire.Request | None = None
-        self._found: Run | None = None
-        self._chosen: int | None = None
+        self._measured: Any = ""
+        self._has_run = self._has_chosen = False
         self.title = f"Predict: {self._filled(self._spec['question'])}"
         self.choices: list[dict[str, Any]] = [
             choice | {"text": self._filled(choice["text"])} for choice in self._spec["choices"]
@@ -65,6 +65,7 @@ class Prediction(Form):
             for index, choice in enumerate(self.choices)
         ]
         set_visible(self.stop_button, False)
+        self.stop_button.observe(lambda change: set_visible(self.stop_button, not change["new"]), "disabled")
         self.lay_out(*self.buttons, self.status_view, row(self.stop_button), self.reveal)
         # Run now, while the notebook's variables are as this cell sees them. A failure is met again,
         # and shown, when the learner commits.
@@ -72,13 +73,13 @@ class Prediction(Form):
             self._find_out()
 
     def rehearse(self) -> None:
-        if not self._found:
+        if not self._has_run:
             self._find_out()
 
     def twin(self) -> str:
         options = "".join(f"<li>{style.text(choice['text'])}</li>" for choice in self.choices)
         answer = ""
-        if self._found:
+        if self._has_run:
             others = [choice for index, choice in enumerate(self.choices) if index != self.outcome]
             why_not = (
                 style.notice("plain", f"If you chose “{one['text']}”", self._filled(one["why_not"]))
@@ -88,8 +89,8 @@ class Prediction(Form):
         return f"<ul>{options}</ul>{answer}"
 
     def _commit(self, chosen: int) -> None:
-        if self._chosen is None and not self.runner.busy:
-            self.start(lambda: self._show(chosen), replay=self._found is not None)
+        if not self._has_chosen and not self.runner.busy:
+            self.start(lambda: self._show(chosen), replay=self._has_run)
 
     def _find_out(self) -> None:
         result, sent = self._run, list[wire.Request]()
@@ -105,18 +106,14 @@ class Prediction(Form):
         # The run may also have called an extractor or a summariser, under instructions of their own.
         chats = [request for request in sent if plain_text(request.get("system")).startswith(SYSTEM)]
         self.request = (chats or sent)[-1] if sent else _request_behind(self.result)
-        found = Run(self.result, self.request, self._history, self._target)
-        true = (index for index, choice in enumerate(self.choices) if found.came_true(choice, self._asks))
-        self.outcome, self._found = next(true, None), found
+        measured = measure(self._asks, self.result, self.request, self._history, self._target)
+        true = (index for index, one in enumerate(self.choices) if came_true(one, measured, self._target))
+        self.outcome, self._measured, self._has_run = next(true, None), _worded(measured, self._asks), True
 
     def _show(self, chosen: int) -> None:
-        if not self._found:
-            set_visible(self.stop_button, True)
-            try:
-                self._find_out()
-            finally:
-                set_visible(self.stop_button, False)
-        self._chosen, choice = chosen, self.choices[chosen]
+        if not self._has_run:
+            self._find_out()
+        self._has_chosen, choice = True, self.choices[chosen]
         for index, option in enumerate(self.buttons):
             option.description = self.choices[index]["text"] + " (your choice)" * (index == chosen)
             option.disabled = index != chosen  # the chosen one keeps the keyboard's focus
@@ -130,9 +127,9 @@ class Prediction(Form):
                 style.notice("bad", "✗ Not this time", self._filled(choice["why_not"])) + self._happened()
             )
         self.reveal.value = style.frame(f'<div role="status">{verdict}</div>{self._evidence()}')
-        came_true = None if self.outcome is None else chosen == self.outcome
+        was_right = None if self.outcome is None else chosen == self.outcome
         unfilled = self._spec["choices"][chosen]["text"]  # the fact may be personal
-        if fault := log.keep_prediction(self.name, unfilled, came_true):
+        if fault := log.keep_prediction(self.name, unfilled, was_right):
             self.reveal.value += style.frame(style.notice("plain", log.NOT_KEPT, fault))
 
     def _happened(self) -> str:
@@ -149,7 +146,7 @@ class Prediction(Form):
             parts += [verdicts_view(self._target, request, result)] if request and self._target.word else []
         if "shows" in self._spec or not (parts or self._asks):
             parts.append(
-                style.notice("plain", "Measured", self._spec.get("shows", "{}").format(self._measured()))
+                style.notice("plain", "Measured", self._spec.get("shows", "{}").format(self._measured))
             )
         if request and (isinstance(result, Reply | Exception) or self._asks in ABOUT_THE_REQUEST):
             parts.append(request_view(request, system=SYSTEM, history=self._history))
@@ -157,15 +154,9 @@ class Prediction(Form):
         explanation = (f'<p style="margin:8px 0">{style.text(one)}</p>' for one in paragraphs if one)
         return "".join([*parts, self._views, *explanation])
 
-    def _measured(self) -> Any:
-        measured = self._found.measured(self._asks) if self._found else ""
-        if self._asks == "survivors":
-            return ", ".join(map(str, measured))
-        return ("yes" if measured else "no") if isinstance(measured, bool) else measured
-
     def _filled(self, text: str) -> str:
         """A question and its choices are filled in before the run, so `{measured}` cannot leak into them."""
-        values = {"fact": self._target.word, "measured": self._measured()}
+        values = {"fact": self._target.word, "measured": self._measured}
         return re.sub(r"\{(fact|measured)\}", lambda field: str(values[field[1]]), text)
 
 
@@ -182,6 +173,12 @@ def _request_behind(value: Any) -> wire.Request | None:
     ):
         return as_request(value)
     return None
+
+
+def _worded(measured: Any, asks: str) -> Any:
+    if asks == "survivors":
+        return ", ".join(map(str, measured))
+    return ("yes" if measured else "no") if isinstance(measured, bool) else measured
 
 
 def _markup(view: Any) -> str:
