@@ -170,11 +170,7 @@ def _events_in(part: Any) -> Iterator[Event]:
 def _settings(controls: Picture) -> Iterator[tuple[str, Any]]:
     yield from (("user", one["value"]) for one in controls.get("users", []))
     yield from (("policy", one["value"]) for one in controls.get("policy", []))
-    yield from ((one["name"], not one["on"]) for one in controls.get("switches", []))
-    if "memory" in controls:
-        yield "memory", not controls["memory"]
-    if "inject" in controls:
-        yield "inject", not controls["inject"]["on"]
+    yield from ((name, not controls[name]) for name in ("memory", "inject", "approval") if name in controls)
     for slider in controls.get("numbers", []):
         yield from (
             (slider["name"], value) for value in range(slider["min"], slider["max"] + 1, slider["step"])

@@ -12,8 +12,8 @@ from memorylab.widgets.runner import DOWNLOAD, Job, Runner, setback
 _KEY = 0  # a form cares only for its newest job
 
 
-class _Look(anywidget.AnyWidget):
-    """Draws nothing. It brings the lab's styles, and card.js."""
+class _Card(anywidget.AnyWidget):
+    """Draws nothing. It brings the lab's styles and card.js, which saves any file that it is sent."""
 
     _esm = assets.script("card.js")
     _css = assets.styles("card.css")
@@ -23,7 +23,7 @@ class Form(Panel):
     def __init__(self) -> None:
         super().__init__()
         self.runner = Runner(self._show_outcome, self._show_progress)
-        self.status = ipywidgets.HTML()
+        self.status, self.card = ipywidgets.HTML(), _Card()
         self.stop_button = button("Stop", self.runner.stop)
         self._download_button = button(DOWNLOAD, self._download)
         self.status_view = ipywidgets.VBox([self.status, row(self._download_button)])
@@ -34,7 +34,7 @@ class Form(Panel):
 
     def lay_out(self, *children: ipywidgets.Widget) -> None:
         title = ipywidgets.HTML(style.frame(style.heading(self.title))).add_class("ml-card-title")
-        self.view.children = [title, *children, _Look()]
+        self.view.children = [title, *children, self.card]
         self.view.add_class("ml-card")
 
     def start(

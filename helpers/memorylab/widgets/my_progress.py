@@ -2,7 +2,6 @@
 
 import os
 
-import anywidget
 import ipywidgets
 
 from memorylab.base import style
@@ -11,15 +10,8 @@ from memorylab.base.files import read_text
 from memorylab.base.text import words_in
 from memorylab.course.progress import log
 from memorylab.course.progress.standing import Standing, standings
-from memorylab.views.lab import assets
 from memorylab.widgets.controls import button, row
 from memorylab.widgets.form import Form
-
-
-class Download(anywidget.AnyWidget):
-    """Draws nothing. A link would hold the file as it was when the cell ran, and not as it is now."""
-
-    _esm = assets.script("download.js")
 
 
 class MyProgress(Form):
@@ -29,13 +21,13 @@ class MyProgress(Form):
         super().__init__()
         signed_in = os.environ.get("MEMORYLAB_LEARNER", "")  # the browser edition has asked already
         self.name = ipywidgets.Text(signed_in, description="Your name", continuous_update=False)
-        self.table, self.download = ipywidgets.HTML(), Download()
+        self.table = ipywidgets.HTML()
         self.download_button = button("Download my file", lambda: self.start(self._hand_in))
         self.refresh_button = button("Refresh", lambda: self.start(self._draw))
         self.start(self._draw)
         self.name.observe(lambda _: self.start(self._sign), "value")
         controls = row(self.name, self.download_button, self.refresh_button)
-        self.lay_out(controls, self.status_view, self.table, self.download)
+        self.lay_out(controls, self.status_view, self.table)
 
     def twin(self) -> str:
         return style.folded("When this cell was last run", self.table.value)
@@ -66,7 +58,8 @@ class MyProgress(Form):
             self.say("plain", "Whose is it?", "Type your name first, so that your teacher can tell.")
             return
         file = "-".join(["progress", *words_in(name)])[:60] + ".json"
-        self.download.send({"name": file, "text": read_text(log.PATH)})
+        # A link would hold the file as it was when the cell ran, and not as it is now.
+        self.card.send({"name": file, "text": read_text(log.PATH)})
         self.say("good", "Ready to hand in", f"Look for {file} in your downloads.")
 
 

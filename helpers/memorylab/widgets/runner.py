@@ -61,7 +61,6 @@ class Runner:
         self._lock = threading.RLock()
         self._queue: deque[_Queued] = deque()
         self._thread: threading.Thread | None = None
-        self._running = False
 
     @property
     def busy(self) -> list[int]:
@@ -75,10 +74,9 @@ class Runner:
             return
         with self._lock:
             self._queue.append(_Queued(key, job, may_download, threading.Event()))
-            if self._running:
-                return
-            self._running, self._thread = True, background(self._work)
-            self._thread.start()
+            if not self._thread:
+                self._thread = background(self._work)
+                self._thread.start()
 
     def replay(self, key: int, job: Job) -> bool:
         """Whether recordings alone settled it, one way or the other."""
@@ -100,14 +98,14 @@ class Runner:
                 queued.stop.set()
 
     def wait(self) -> None:
-        while self._thread and self._thread.is_alive():
-            self._thread.join()
+        while (thread := self._thread) and thread.is_alive():
+            thread.join()
 
     def _work(self) -> None:
         while True:
             with self._lock:
                 if not self._queue:
-                    self._running = False
+                    self._thread = None
                     return
                 queued = self._queue[0]
             with stoppable_by(queued.stop):

@@ -54,7 +54,7 @@ class CallAccount:
         held = {*resent, self.call.exchange.question}  # a message that was typed twice is not lacking
         lost = [one for one in self.earlier if one.question not in held]
         why = self._why_not(lost[-1]) if lost else ""
-        yield from resending_notes([one.question for one in lost], why, resent, brief=bool(self.echoes))
+        yield from resending_notes([one.question for one in lost], why, resent, terse=bool(self.echoes))
         lines = (line for result in self.results for line in result.text.split("\n") if NOTE_LEAD in line)
         if fetched := list(dict.fromkeys(line.partition(NOTE_LEAD)[2] for line in lines)):
             title = f"✓ A tool fetched {counted(len(fetched), 'note')} into this request."

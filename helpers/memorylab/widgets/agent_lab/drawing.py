@@ -9,6 +9,7 @@ from memorylab.base.content import Block, is_tool_call, is_tool_result, plain_te
 from memorylab.base.text import mentions
 from memorylab.local import prompt
 from memorylab.memory import Fact
+from memorylab.models.client import is_local
 from memorylab.tracing.parts import Part, Reading, parts, read
 from memorylab.tracing.pieces import Piece
 from memorylab.tracing.verdicts import Target
@@ -23,21 +24,16 @@ from memorylab.views.lab.picture import (
 )
 from memorylab.widgets.agent_lab.account import CallAccount
 from memorylab.widgets.agent_lab.loop import Loop
-from memorylab.widgets.agent_lab.state import Exchange, State, Step
+from memorylab.widgets.agent_lab.state import Exchange, Step
 
 
 class AgentDrawing:
     """The chat, the request of the `picked` call or else the newest, and the chart."""
 
     def __init__(
-        self,
-        state: State,
-        loop: Loop,
-        picked: int | None,
-        script: Sequence[str],
-        word: str,
-        notes: list[Fact],
+        self, loop: Loop, picked: int | None, script: Sequence[str], word: str, notes: list[Fact]
     ) -> None:
+        state = loop.saved.state
         self.state, self.loop, self.script, self.calls = state, loop, script, state.calls()
         self.at = picked if picked is not None and picked < len(self.calls) else len(self.calls) - 1
         self.focus, self.is_past = self.calls[self.at], self.at < len(self.calls) - 1
@@ -54,7 +50,7 @@ class AgentDrawing:
                 break
         return True
 
-    def picture(self, *, exact: bool) -> Picture:
+    def picture(self) -> Picture:
         made = [(index, call.step) for index, call in enumerate(self.calls) if call.step]
         sizes = [step.tokens or self._bar(index)["total"] for index, step in made]
         tense = "saw" if self.focus.step else "will see"
@@ -67,24 +63,25 @@ class AgentDrawing:
             "turns": list(map(self._turn, self.state.exchanges)),
             "requestHeading": f"What the model {tense}, on call {self.at + 1}",
             "back": self.is_past,
-            "requests": [self._request(exact)],
+            "requests": [self._request()],
             "chart": chart_picture("call", self._bar, len(self.calls), self.at, sizes),
         }
 
-    def _request(self, exact: bool) -> Picture:
+    def _request(self) -> Picture:
         exchange, after, step = self.focus
-        reading = _reading(request := self.loop.request(self.state, exchange, after))
+        reading = _reading(request := self.loop.request(exchange, after))
         picked = bool(self.state.picked_word) or not self.script
         # Only the script's last message is known to be a question about the lesson's word.
         notes = self.account.notes(
             reading, picked=picked, judged=picked or exchange.question == self.script[-1]
         )
+        exact = is_local(self.loop.bot.client)
         shown = request_picture(request, _parts(reading, step), *self.account.marks, exact=exact)
         return shown | {"title": "the call that is picked", "verdicts": notes}
 
     def _bar(self, index: int) -> Picture:
         exchange, after, step = self.calls[index]
-        reading = _reading(self.loop.request(self.state, exchange, after))
+        reading = _reading(self.loop.request(exchange, after))
         sent = bool(Target(self.word).places(reading)) if self.word else None
         return measures(_parts(reading, step)) | {"id": index, "sent": sent, "unsent": not step}
 

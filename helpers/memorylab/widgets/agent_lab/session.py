@@ -21,7 +21,7 @@ from memorylab.widgets.runner import setback
 from memorylab.widgets.saving import Saved, set_aside
 from memorylab.widgets.session import Session, fact_picture, typed_message
 
-SWITCHES = {"memory": "Memory: resend history", "approval": "Ask me before saving a note"}
+SWITCHES = ("memory", "approval")
 
 
 class AgentSession(Session[State]):
@@ -42,17 +42,15 @@ class AgentSession(Session[State]):
         self._facts = self.notes.saved()
 
     def so_far(self, typed: str) -> dict[str, Any]:
-        state = self.saved.state
-        request = self.loop.request(state, state.next_exchange(typed), 0)
+        request = self.loop.request(self.saved.state.next_exchange(typed), 0)
         return request | {"messages": request["messages"][:-1]}
 
     def draw(self) -> Picture:
         state = self.saved.state
-        drawn = AgentDrawing(state, self.loop, self.picked, self._script, self._script_word, self._facts)
-        shown, word = drawn.picture(exact=is_local(self.bot.client)), drawn.word
+        drawn = AgentDrawing(self.loop, self.picked, self._script, self._script_word, self._facts)
+        shown, word = drawn.picture(), drawn.word
         if state.exchanges and not state.exchanges[-1].finished:
             shown["turns"][-1] |= self._without_reply(state.exchanges[-1])
-        switch = {"name": self._switch, "label": SWITCHES[self._switch], "on": getattr(state, self._switch)}
         said = {exchange.question for exchange in state.exchanges}
         offered = [text for text in self._script if text not in said][:1] or self._script
         notes = {
@@ -63,7 +61,7 @@ class AgentSession(Session[State]):
             "suggested": "",
         }
         return shown | {
-            "controls": {"switches": [switch], "chats": []},
+            "controls": {self._switch: getattr(state, self._switch), "chats": []},
             "facts": notes | self.facts_picture(self.notes.store, self._facts, [Notes.OWNER], word),
             "suggestions": [{"text": text} for text in offered],
         }

@@ -16,7 +16,7 @@ def controls(desk: Desk) -> Picture:
     every = {
         "memory": ("memory", settings.memory),
         "compare": ("compare", settings.compare),
-        "facts": ("inject", {"on": settings.inject, "count": len(desk.facts)}),
+        "facts": ("inject", settings.inject),
         "users": ("users", [_option(user, user, settings.user) for user in setup.users]),
         "policy": ("policy", [_option(one, names[one], settings.policy) for one in setup.policies]),
         "new chat": ("chats", [_chat(number, chat, desk.chat) for number, chat in enumerate(chats, 1)]),

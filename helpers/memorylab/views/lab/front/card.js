@@ -1,4 +1,4 @@
-// ipywidgets gives a slider's handle no name, and says nothing when its kernel has gone.
+// What ipywidgets leaves undone: naming a slider's handle, saying that the kernel has gone, and saving a file.
 
 import { holdKeys } from "./keys.js";
 
@@ -14,10 +14,18 @@ function mendCards() {
   }
 }
 
+// The text goes no further than this browser.
+function saveFile({ name, text }) {
+  const href = `data:application/json;charset=utf-8,${encodeURIComponent(text)}`;
+  Object.assign(document.createElement("a"), { download: name, href }).click();
+}
+
 export default {
-  render() {
+  render({ model }) {
     mendCards();
     window.memorylabCards ??= new MutationObserver(mendCards);
     window.memorylabCards.observe(document.body, { childList: true, subtree: true, attributeFilter: ["class"] });
+    model.on("msg:custom", saveFile);
+    return () => model.off("msg:custom", saveFile);
   },
 };

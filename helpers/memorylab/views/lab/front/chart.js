@@ -1,6 +1,6 @@
 // Input tokens per turn. Each bar is a button that shows its request.
 
-import { figure, h } from "./dom.js";
+import { button, figure, h } from "./dom.js";
 import { KINDS } from "./request.js";
 
 export function chartPane({ chart, word }, lab) {
@@ -17,24 +17,20 @@ export function chartPane({ chart, word }, lab) {
   const barView = (bar) => {
     const { id, number, parts, total, everything, sent, picked, unsent } = bar;
     const props = {
-      type: "button",
       key: id,
       class: unsent && "ml-unsent",
       tabindex: picked ? 0 : -1,
       "aria-pressed": picked,
-      onclick: lab.does({ do: "pick", turn: id }),
-      disabled: lab.does({ do: "pick", turn: id }) ? null : "",
       same: JSON.stringify([bar, tallest, word]),
     };
-    return h("button.bar", props, () => [
+    const contents = () => [
       h(
         "span.plot",
-        {},
         h(
           "span.total",
           { style: `bottom:${(100 * Math.max(total, everything ?? 0)) / tallest}%` },
           figure(total),
-          h("span.unseen", {}, ` tokens${unsent ? " if sent" : ""}, `),
+          h("span.unseen", ` tokens${unsent ? " if sent" : ""}, `),
         ),
         everything > total && h("span.ghost", { style: height(everything) }),
         h(
@@ -43,31 +39,30 @@ export function chartPane({ chart, word }, lab) {
           Object.keys(KINDS).map((kind) => h(`span.fill.${kind}`, { style: `flex:${parts[kind]} 0 0` })),
         ),
       ),
-      h("span.number", {}, h("span.roomy", {}, `${unit} `), number),
+      h("span.number", h("span.roomy", `${unit} `), number),
       h(
         `span.sent.${sent ? "yes" : "no"}`,
-        {},
         sent !== null && [
-          h("span.unseen", {}, `. Is ${word} in it? `),
+          h("span.unseen", `. Is ${word} in it? `),
           sent ? "✓" : "✗",
-          h("span.roomy", {}, sent ? " yes" : " no"),
+          h("span.roomy", sent ? " yes" : " no"),
         ],
       ),
-    ]);
+    ];
+    return button(".bar", contents, lab.does({ do: "pick", turn: id }), props);
   };
-  const key = (kind, label) => h("span.key", {}, h(`span.swatch.${kind}`), label);
+  const key = (kind, label) => h("span.key", h(`span.swatch.${kind}`), label);
   return h(
     ".pane.chart",
     { class: bars.length > 12 && "ml-crowded" },
-    h(".heading", {}, `Input tokens per ${unit}`, h("span.aside", {}, chart.summary)),
+    h(".heading", `Input tokens per ${unit}`, h("span.aside", chart.summary)),
     h(".bars", { role: "group", "aria-label": `Pick a ${unit} to see its request`, onkeydown }, bars.map(barView)),
     h(
       ".legend",
-      {},
       Object.entries(KINDS).map(([kind, label]) => bars.some((bar) => bar.parts[kind]) && key(kind, label)),
       bars.some((bar) => bar.everything > bar.total) && key("outline", "if everything were resent"),
       bars.some((bar) => bar.unsent) && key("striped", "worked out, not sent"),
-      word && h("span.key", {}, "✓ ✗ is ", h("mark", {}, word), " in the request?"),
+      word && h("span.key", "✓ ✗ is ", h("mark", word), " in the request?"),
     ),
   );
 }

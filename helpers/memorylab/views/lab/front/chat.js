@@ -13,14 +13,13 @@ export function chatPane(picture, lab) {
   };
   return h(
     ".pane.chat",
-    {},
-    h(".heading", {}, picture.chatHeading, following(picture, lab)),
+    h(".heading", picture.chatHeading, following(picture, lab)),
     h(
       ".log",
       { role: "group", tabindex: 0, "aria-label": "The chat", ...picking },
       cut && cutLine(cut, lab),
       turns.map((turn, index) => turnView(turn, index, picture, lab)),
-      !turns.length && h(".empty", {}, picture.empty),
+      !turns.length && h(".empty", picture.empty),
     ),
     h(".notices", { role: "status" }, [picture.notice, lab.local.unheard].map((one) => one && note(one))),
     !readOnly && composer(picture, lab),
@@ -28,12 +27,11 @@ export function chatPane(picture, lab) {
 }
 
 function following({ word, given, followable, turns }, lab) {
-  if (!word) return followable && turns.length > 0 && h("span.aside", {}, "Click a word to follow it");
+  if (!word) return followable && turns.length > 0 && h("span.aside", "Click a word to follow it");
   return h(
     "span.aside",
-    {},
     "Following ",
-    h("mark", {}, word),
+    h("mark", word),
     followable && turns.length > 0 && " · click any word",
     followable &&
       !given &&
@@ -50,8 +48,8 @@ function turnView(turn, index, picture, lab) {
       h(
         ".message.assistant",
         { key: "writing" },
-        h(".bubble.writing", {}, lab.stream().text),
-        h(".caption", {}, lab.stream().progress || turn.writing),
+        h(".bubble.writing", lab.stream().text),
+        h(".caption", lab.stream().progress || turn.writing),
       ),
     turn.prompt && note(turn.prompt, lab),
   );
@@ -69,9 +67,9 @@ function message(bubble, turn, picture, lab) {
   return h(
     `.message.${["user", "tool"].includes(role) ? role : "assistant"}`,
     { key: role, class: dropped && "ml-dropped" },
-    h("span.unseen", {}, `${role}${dropped ? ", not sent" : ""}: `),
+    h("span.unseen", `${role}${dropped ? ", not sent" : ""}: `),
     h(".bubble", { dir: "auto", same: JSON.stringify(text) }, () => marked(text, draw).flat().filter(Boolean)),
-    (caption || tools.length > 0) && h(".caption", {}, caption, tools),
+    (caption || tools.length > 0) && h(".caption", caption, tools),
   );
 }
 
@@ -82,11 +80,9 @@ function editor(bubble, turn, { suggestedEdit }, lab) {
   const onkeydown = (press) => (press.key === "Escape" ? close() : onEnter(press, () => save(typed())));
   return h(
     ".editor",
-    {},
     h("textarea.input", { "aria-label": "Rewrite this reply", rows: 2, value: bubble.toEdit, onkeydown }),
     h(
       ".row",
-      {},
       button(".button.main", "Save", () => save(typed())),
       button(".button", "Cancel", close),
       suggestedEdit && button(".chip", suggestedEdit, () => save(suggestedEdit)),
@@ -122,19 +118,17 @@ function composer({ suggestions, busy, draft }, lab) {
   if (lab.local.draft?.given !== draft.given) lab.local.draft = draft;
   return h(
     ".composer",
-    {},
     suggestions.length > 0 &&
       h(
         ".row",
         { role: "group", "aria-label": "Suggested messages" },
         suggestions.map(({ text, recorded, aside, event = { do: "say", text } }) => {
           const tags = [aside, recorded && "recorded"].filter(Boolean).join(" · ");
-          return button(".chip", [text, tags && h("span.tag", {}, tags)], lab.does(event));
+          return button(".chip", [text, tags && h("span.tag", tags)], lab.does(event));
         }),
       ),
     h(
       ".entry",
-      {},
       h("textarea.input", {
         key: draft.given,
         rows: 1,

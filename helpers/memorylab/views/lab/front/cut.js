@@ -4,8 +4,8 @@ import { h } from "./dom.js";
 
 export function cutLine(cut, lab) {
   const place = { style: `order:${2 * cut.before - 1}` };
-  if (!cut.movable) return h(".cut", place, h("span.handle", {}, cut.label));
-  const move = (keep) => lab.send({ do: "cut", keep: Math.max(0, Math.min(cut.slots.length - 1, keep)) });
+  if (!cut.movable) return h(".cut", place, h("span.handle", cut.label));
+  const move = (keep) => lab.send({ do: "cut", keep });
   const onkeydown = (press) => {
     const step = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1, End: 1e6, Home: -1e6 }[press.key];
     if (!step) return;
@@ -46,6 +46,6 @@ export function cutLine(cut, lab) {
   return h(
     ".cut.movable",
     { ...place, ...slider, onkeydown, onpointerdown, onpointermove },
-    h("span.handle", {}, `↕ ${cut.label}`),
+    h("span.handle", `↕ ${cut.label}`),
   );
 }

@@ -1,9 +1,10 @@
-// Describe elements with `h`, then `patch` the page to match. Patching in place keeps focus, scroll and
-// typed text. A string only ever becomes a text node.
+// Describe elements with `h(selector, props?, ...children)`, then `patch` the page to match. Patching in place
+// keeps focus, scroll and typed text. A string only ever becomes a text node.
 
-export function h(selector, props, ...children) {
+export function h(selector, ...children) {
+  const props = children[0]?.constructor === Object && !children[0].tag ? children.shift() : {};
   const [tag, ...classes] = selector.split(".");
-  const names = [...classes.map((name) => `ml-${name}`), props?.class].filter(Boolean).join(" ");
+  const names = [...classes.map((name) => `ml-${name}`), props.class].filter(Boolean).join(" ");
   return {
     tag: tag || "div",
     props: { ...props, class: names || undefined },
@@ -51,7 +52,7 @@ export const figure = (number) => number.toLocaleString("en-GB");
 
 // Python cuts a text into pieces, of which every second one is marked.
 export const marked = (pieces, draw = (piece) => piece) =>
-  pieces.map((piece, index) => (index % 2 ? h("mark", {}, draw(piece)) : draw(piece)));
+  pieces.map((piece, index) => (index % 2 ? h("mark", draw(piece)) : draw(piece)));
 
 // With no action it is disabled. The second click of a double click has a `detail` of 2.
 export function button(selector, label, action, props = {}) {
@@ -59,19 +60,13 @@ export function button(selector, label, action, props = {}) {
   return h(`button${selector}`, { type: "button", disabled: action ? null : "", onclick, ...props }, label);
 }
 
-export const note = ({ kind, title, text, actions }, lab) =>
-  h(
-    ".note",
-    { class: `ml-${kind}` },
-    h("b", {}, Array.isArray(title) ? marked(title) : title),
-    " ",
-    text,
-    actions &&
-      h(
-        ".row",
-        {},
-        actions.map(({ label, event, main }) =>
-          button(main ? ".button.main" : ".button", label, lab.does(event), { key: label }),
-        ),
-      ),
+// Python gives each action a label, and the event that it sends.
+export const buttonsFor = (actions, lab) =>
+  actions.map(({ label, event, main }) =>
+    button(main ? ".button.main" : ".button", label, lab.does(event), { key: label }),
   );
+
+export function note({ kind, title, text, actions = [] }, lab) {
+  const buttons = actions.length > 0 && h(".row", buttonsFor(actions, lab));
+  return h(`.note.${kind}`, h("b", Array.isArray(title) ? marked(title) : title), " ", text, buttons);
+}

@@ -11,7 +11,7 @@ export function factsPane({ facts }, lab) {
       h(
         selector,
         { key: lead + whole },
-        h("span", {}, lead && h("span.aside", {}, lead), marked(text), replaces && h("span.aside", {}, replaces)),
+        h("span", lead && h("span.aside", lead), marked(text), replaces && h("span.aside", replaces)),
         Object.entries(actions).map(([label, action]) =>
           button(".link", label, lab.does({ do: action, fact: whole }), { "aria-label": `${label} ${whole}` }),
         ),
@@ -19,18 +19,15 @@ export function factsPane({ facts }, lab) {
     );
   return h(
     ".pane.facts",
-    {},
-    h(".heading", {}, facts.heading, h("span.aside", {}, facts.file)),
+    h(".heading", facts.heading, h("span.aside", facts.file)),
     h(
       ".row",
-      {},
       listed(".fact", facts.saved, "", { Delete: "delete_fact" }),
       listed(".fact.proposed", facts.proposed, "The model proposes ", { Approve: "approve", Reject: "reject" }),
       listed(".fact.proposed", facts.deleted, "Deleted: ", { Undo: "restore" }),
-      facts.aside && h("span.aside", {}, facts.aside),
+      facts.aside && h("span.aside", facts.aside),
       h(
         ".entry",
-        {},
         facts.suggested && button(".chip", `+ ${facts.suggested}`, lab.does({ do: "add_fact", text: facts.suggested })),
         h("input.input", {
           "aria-label": "New fact, as key: value",

@@ -107,18 +107,17 @@ function labView(picture, lab) {
     },
     (picture.title || Object.keys(picture.controls).length > 0) && toolbar(picture, lab),
     picture.product && productPane(picture.product, lab),
-    h(".panes", {}, chatPane(picture, lab), requestPane(picture, lab)),
+    h(".panes", chatPane(picture, lab), requestPane(picture, lab)),
     picture.facts && factsPane(picture, lab),
     picture.chart?.bars.length > 0 && chartPane(picture, lab),
     findings.length > 0 &&
       h(
         ".pane.findings",
-        {},
-        h(".heading", {}, "Problems"),
+        h(".heading", "Problems"),
         findings.map(({ text, turn, label }) =>
-          h(".note.bad", {}, button(".link", label, lab.does({ do: "pick", turn })), " ", text),
+          h(".note.bad", button(".link", label, lab.does({ do: "pick", turn })), " ", text),
         ),
       ),
-    h(".footer", {}, h("span", {}, footer), !readOnly && button(".link", "Start over", lab.does({ do: "start_over" }))),
+    h(".footer", h("span", footer), !readOnly && button(".link", "Start over", lab.does({ do: "start_over" }))),
   );
 }

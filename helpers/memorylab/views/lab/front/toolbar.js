@@ -2,8 +2,13 @@
 
 import { button, figure, h } from "./dom.js";
 
-export function toolbar({ controls, title }, lab) {
-  const { memory, policy, inject, switches = [], numbers = [], users, compare, chats } = controls;
+export function toolbar({ controls, title, facts }, lab) {
+  const { policy, numbers = [], users, compare, chats } = controls;
+  const switches = {
+    memory: "Memory: resend history",
+    inject: `Saved facts (${facts?.saved.length})`,
+    approval: "Ask me before saving a note",
+  };
   const set = (name) => (value) => lab.does({ do: "set", name, value });
   const actions = [
     compare !== undefined &&
@@ -23,15 +28,12 @@ export function toolbar({ controls, title }, lab) {
   ];
   return h(
     ".toolbar",
-    {},
-    title && h(".title", {}, title),
+    title && h(".title", title),
     users && segments("User", users, set("user")),
-    memory !== undefined && toggle("Memory: resend history", memory, set("memory")),
+    Object.entries(switches).map(([name, label]) => name in controls && toggle(label, controls[name], set(name))),
     policy && segments("Policy", policy, set("policy")),
-    inject && toggle(`Saved facts (${inject.count})`, inject.on, set("inject")),
-    switches.map(({ name, label, on }) => toggle(label, on, set(name))),
     numbers.map((number) => range(number, set(number.name))),
-    actions.some(Boolean) && h(".actions", {}, actions),
+    actions.some(Boolean) && h(".actions", actions),
   );
 }
 
@@ -39,7 +41,7 @@ function toggle(label, on, set) {
   return h(
     "button.switch",
     { type: "button", role: "switch", "aria-checked": on, onclick: set(!on), disabled: set(!on) ? null : "" },
-    h("span.track", { "aria-hidden": true }, h("span.state", {}, on ? "on" : "off"), h("span.knob")),
+    h("span.track", { "aria-hidden": true }, h("span.state", on ? "on" : "off"), h("span.knob")),
     label,
   );
 }

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 const SEGMENTER = new Intl.Segmenter(undefined, { granularity: "word" });
 
 export const pickable = (text) =>
-  [...SEGMENTER.segment(text)].map((one) => (one.isWordLike ? h("span.word", {}, one.segment) : one.segment));
+  [...SEGMENTER.segment(text)].map((one) => (one.isWordLike ? h("span.word", one.segment) : one.segment));
 
 export function pickByMouse({ target }, lab) {
   const bubble = target.closest(".ml-bubble");
