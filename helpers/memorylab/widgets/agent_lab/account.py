@@ -11,13 +11,13 @@ from memorylab.tracing.wording import counted
 from memorylab.views.lab.echoes import Echo, Source, echo_note, echoes, phrases_of
 from memorylab.views.lab.picture import Note, note, verdict_notes
 from memorylab.views.lab.resending import quotes, resending_notes
-from memorylab.widgets.agent_lab.state import MOST_RESENT, AgentCall, Exchange, State
+from memorylab.widgets.agent_lab.state import MOST_RESENT, AgentCall, AgentState, Exchange
 
 
 class CallAccount:
     """Of one call. `word` is followed, or blank, and `notes` are those that are saved now."""
 
-    def __init__(self, state: State, call: AgentCall, word: str, notes: Sequence[str]) -> None:
+    def __init__(self, state: AgentState, call: AgentCall, word: str, notes: Sequence[str]) -> None:
         self.call, self.word, self.saved = call, word, notes
         exchange = call.exchange
         self.earlier, self.resent = state.exchanges[: exchange.id - 1], state.history(exchange)
@@ -54,7 +54,7 @@ class CallAccount:
         held = {*resent, self.call.exchange.question}  # a message that was typed twice is not lacking
         lost = [one for one in self.earlier if one.question not in held]
         why = self._why_not(lost[-1]) if lost else ""
-        yield from resending_notes([one.question for one in lost], why, resent, terse=bool(self.echoes))
+        yield from resending_notes([one.question for one in lost], why, resent, brief=bool(self.echoes))
         lines = (line for result in self.results for line in result.text.split("\n") if NOTE_LEAD in line)
         if fetched := list(dict.fromkeys(line.partition(NOTE_LEAD)[2] for line in lines)):
             title = f"✓ A tool fetched {counted(len(fetched), 'note')} into this request."

@@ -12,14 +12,14 @@ from memorylab.base.errors import MemoryLabError
 from memorylab.base.stopping import raise_if_stopped
 from memorylab.models.bot import MAX_TOKENS, Bot
 from memorylab.models.reply import input_tokens, origin_of, text_of
-from memorylab.widgets.agent_lab.state import Exchange, State, Step
+from memorylab.widgets.agent_lab.state import AgentState, Exchange, Step
 from memorylab.widgets.saving import Saved
 
 HELD = "Not done. The user has been asked to approve it first."
 
 
 class Loop:
-    def __init__(self, bot: Bot, saved: Saved[State], notes: Notes, changed: Callable[[], None]) -> None:
+    def __init__(self, bot: Bot, saved: Saved[AgentState], notes: Notes, changed: Callable[[], None]) -> None:
         self.bot, self.saved, self._notes, self._changed = bot, saved, notes, changed
 
     def run(self, number: int) -> None:

@@ -16,7 +16,7 @@ from memorylab.models.client import is_local
 from memorylab.views.lab.picture import Note, Picture, action, note
 from memorylab.widgets.agent_lab.drawing import AgentDrawing
 from memorylab.widgets.agent_lab.loop import Loop
-from memorylab.widgets.agent_lab.state import Exchange, State, upgrade
+from memorylab.widgets.agent_lab.state import AgentState, Exchange, upgrade
 from memorylab.widgets.runner import setback
 from memorylab.widgets.saving import Saved, set_aside
 from memorylab.widgets.session import Session, fact_picture, typed_message
@@ -24,11 +24,11 @@ from memorylab.widgets.session import Session, fact_picture, typed_message
 SWITCHES = ("memory", "approval")
 
 
-class AgentSession(Session[State]):
+class AgentSession(Session[AgentState]):
     """`script` is offered one message at a time, and `word` is the one to mark in it."""
 
     def __init__(self, bot: Bot, folder: Path, switch: str, script: Sequence[str], word: str) -> None:
-        super().__init__(bot, Saved(folder / "chat.json", "agent", State, upgrade))
+        super().__init__(bot, Saved(folder / "chat.json", "agent", AgentState, upgrade))
         self._switch, self._script, self._script_word = switch, script, word
         self.notes, self._facts = Notes(folder / "notes.json"), list[Fact]()
         self.loop = Loop(bot, self.saved, self.notes, self.changed)
@@ -157,7 +157,7 @@ def _proposal(call: dict[str, Any]) -> str:
     return f"{given.get('topic')}: {given.get('text')}"
 
 
-def _take(state: State, proposal: str) -> dict[str, Any]:
+def _take(state: AgentState, proposal: str) -> dict[str, Any]:
     for call in state.waiting:
         if _proposal(call) == proposal:
             state.waiting.remove(call)

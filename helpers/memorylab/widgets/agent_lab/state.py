@@ -58,7 +58,7 @@ class AgentCall(NamedTuple):
 
 
 @dataclass
-class State:
+class AgentState:
     exchanges: list[Exchange] = field(default_factory=list)
     memory: bool = True
     approval: bool = False  # of saves. Deletions always need it

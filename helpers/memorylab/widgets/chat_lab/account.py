@@ -86,7 +86,7 @@ class Account:
         lost = [one for one in yours if one.line not in held]
         why = _CUT_OFF.get(self.request.policy, "") if lost and lost[0].turn.id < self.request.start else ""
         resent = [one.line.text for one in yours if one.sent]
-        yield from resending_notes([one.line.text for one in lost], why, resent, terse=bool(self.echoes))
+        yield from resending_notes([one.line.text for one in lost], why, resent, brief=bool(self.echoes))
         if not self.earlier:
             yield note("plain", "This request has no earlier message.", "It is the first of its chat.")
         if facts := self.request.facts:
