@@ -80,7 +80,7 @@ def test_a_cases_lab_and_its_still_picture_tell_no_story(lesson, name):
     case = case_of(lesson, name)
     lab = TraceLab(case.trace, COMPLAINTS[name].fact, explain=False)
     telling = r"(?i)\blost\b|problem|appended|vanished|mixed|first appeared|from chat"
-    assert not re.search(telling, lab.twin() + lab.front.report + repr(case))
+    assert not re.search(telling, lab.twin() + lab.front.picture + repr(case))
     assert case.cause not in repr(case)
     assert re.search(telling, TraceLab(case.trace, COMPLAINTS[name].fact).twin())
 

@@ -44,7 +44,7 @@ def test_no_part_of_a_key_is_shown_wherever_a_quote_is_cut(name, before, capsys)
     main(["trace", "saved", "--fact", "Use", "--html", "page", "--json"])
     shown = [
         *(str(one) for one in (trace, trace.calls, trace.turns(), trace.problems(), vars(trace.follow(key)))),
-        *(trace._repr_html_(), lab.twin(), lab.front.report, failure(trace.assert_sent, key)),
+        *(trace._repr_html_(), lab.twin(), lab.front.picture, failure(trace.assert_sent, key)),
         *(capsys.readouterr().out, Path("page").read_text(encoding="utf-8")),
     ]
     assert trace.problems() and trace.follow(key).sent[0]

@@ -2,22 +2,13 @@
 
 import json
 
-import anywidget
-import traitlets
-
 from memorylab.base import style
 from memorylab.base.errors import BadInput
 from memorylab.tracing.report import report_view
 from memorylab.tracing.trace import Trace
-from memorylab.views.lab import assets
 from memorylab.views.lab.report import picture_of
+from memorylab.widgets.operated import Front
 from memorylab.widgets.panel import Panel
-
-
-class _Front(anywidget.AnyWidget):
-    _esm = assets.script("report_widget.js")
-    _css = assets.styles("lab.css")
-    report = traitlets.Unicode().tag(sync=True)
 
 
 class TraceLab(Panel):
@@ -30,14 +21,18 @@ class TraceLab(Panel):
         if not isinstance(trace, Trace):
             raise BadInput("TraceLab shows a memorylab.Trace. To open a file, give it Trace.load(path).")
         self._trace, self._word, self._explain = trace, follow, explain
-        self.front = _Front()
-        self.front.on_msg(lambda _, event, __: self._follow(event["word"]))
+        self.front = Front()
+        self.front.on_msg(lambda _, event, __: self._hear(json.loads(event)))
         self.view.children = [self.front]
         self._follow(follow)
 
+    def _hear(self, event: dict[str, str]) -> None:
+        if event["do"] == "follow":
+            self._follow(event["word"])
+
     def _follow(self, word: str) -> None:
         shown = self._trace.report(word.strip() or None, explain=self._explain)
-        self.front.report = json.dumps(picture_of(shown))
+        self.front.picture = json.dumps(picture_of(shown))
 
     def twin(self) -> str:
         caption = "The calls, and what they show" if self._explain else "The calls"

@@ -1,16 +1,16 @@
-// The lab as an anywidget.
+// The lab as an anywidget. Python sends its picture, or else a trace's report, which has every call.
 
 import { mountLab } from "./lab.js";
+import { mountReport } from "./replay.js";
 
 export default {
   render({ model, el }) {
     const send = (event) => model.send(JSON.stringify(event)); // as text, or Pyodide would not read null as None
     let picture = JSON.parse(model.get("picture"));
-    const draw = mountLab(el, {
-      picture: () => picture,
-      stream: () => model.get("stream"),
-      send,
-    });
+    const follow = (word) => send({ do: "follow", word });
+    const draw = picture.calls
+      ? mountReport(el, () => picture, follow)
+      : mountLab(el, { picture: () => picture, stream: () => model.get("stream"), send });
     model.on("change:picture", () => {
       picture = JSON.parse(model.get("picture"));
       draw();
