@@ -149,7 +149,7 @@ def test_so_it_does_when_the_file_cannot_be_written(run):
 
 def test_the_download_needs_a_name_and_holds_the_newest_work(monkeypatch):
     panel, sent = MyProgress(), []
-    monkeypatch.setattr(panel.download, "send", sent.append)
+    monkeypatch.setattr(panel.card, "send", sent.append)
     panel.download_button.click()
     assert ("Type your name" in panel.status.value, sent) == (True, [])
     panel.name.value = " Zoë / O'Neil "
