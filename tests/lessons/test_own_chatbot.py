@@ -1,6 +1,7 @@
 """Lesson 11's file: ours, and the one that the button writes from the lesson's solution, run as programs."""
 
 import ast
+import io
 import json
 import os
 import re
@@ -8,8 +9,10 @@ import runpy
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from datetime import date
 from pathlib import Path
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -55,10 +58,17 @@ def away(server, folder, monkeypatch):
     return server
 
 
-def chat(folder, typed):
+def chat_in_a_shell(folder, typed):
     command = RunCommand(folder / "chatbot.py").command
     shell = ["powershell", "-Command"] if command.startswith("&") else ["sh", "-c"]
     return subprocess.run([*shell, command], input=typed, text=True, check=True, capture_output=True).stdout
+
+
+def chat(folder, typed):
+    """In this process, which saves loading the SDK again."""
+    with patch("sys.stdin", io.StringIO(typed)), redirect_stdout(io.StringIO()) as printed:
+        runpy.run_path(folder / "chatbot.py", run_name="__main__")
+    return printed.getvalue()
 
 
 def saved(folder, name):
@@ -110,7 +120,7 @@ def test_unchanged_it_keeps_history_and_facts_across_restarts_on_a_server(solved
     proposals = ["city: Leeds\ncar: Fiat\npin: 4417\nname: Priya", "City: York\ncar: none"]
     away.script = [401, 401, *({"text": text} for facts in proposals for text in (facts, "Noted."))]
     first, second = "I drive a Fiat in Leeds. My PIN is 4417.", "I moved to York, and sold it."
-    assert "That failed" in chat(folder, f"lost\n\n{first}\ny\n\ny\n\nYesterday\n")
+    assert "That failed" in chat_in_a_shell(folder, f"lost\n\n{first}\ny\n\ny\n\nYesterday\n")
     assert re.findall(r"- (\w+: \w+)", away.bodies[-1]["system"]) == ["city: Leeds", "car: Fiat"]
     assert "chat may still mention it" in chat(folder, f"{second}\ny\n\ny\n/quit\nnever sent\n")
     assert away.bodies[-1]["messages"] == [user(first), assistant("Noted."), user(second)]
@@ -127,7 +137,7 @@ def test_with_its_clients_line_changed_a_chat_too_long_for_the_local_model_does_
     change_the_clients_line(folder)
     old = [user("soup " * 3000), assistant("Yes."), user("I am Ana."), assistant("Hello, Ana.")]
     memory.save_transcript(folder / "chat.json", old)
-    printed = chat(folder, "stew " * 3000 + "\nWho am I?\n" + "/quit\n" * 20)
+    printed = chat_in_a_shell(folder, "stew " * 3000 + "\nWho am I?\n" + "/quit\n" * 20)
     assert "prompt is too long" in printed
     assert saved(folder, "chat")[:-1] == [*old, user("Who am I?") | {"day": str(date.today())}]
 
@@ -281,7 +291,7 @@ def test_a_reply_is_shown_and_kept_if_extraction_fails_or_the_terminal_lacks_its
 ):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     away.script = [400, {"text": "Hello 🙂"}]
-    printed = chat(folder, "Hi\n")
+    printed = chat_in_a_shell(folder, "Hi\n")
     assert "Could not update the facts" in printed
     assert "bot> Hello ?" in printed
     assert [one["content"] for one in saved(folder, "chat")] == ["Hi", "Hello 🙂"]
