@@ -3,7 +3,7 @@
 import pytest
 
 from memorylab import stories
-from memorylab.base.errors import BadInput, DownloadNeeded, NotRecorded
+from memorylab.base.errors import BadInput, DownloadNeeded, MemoryLabError, NotRecorded
 from memorylab.local import embedder
 from memorylab.widgets.search_labs import MissLab, SearchLab
 
@@ -114,3 +114,16 @@ def test_with_no_embedder_meaning_says_why_and_words_still_work(
     lab.controls["search"].value = "words"
     lab.wait()
     assert "Lena" in lab.parts["request"].value
+
+
+def test_a_download_after_a_deletion_deletes_nothing_more(open_lab, empty_cache, monkeypatch):
+    embedder._load.cache_clear()
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    lab = add(add(open_lab(), "The toad lives under the annexe."), NEWT)
+    lab.controls["search"].value = "meaning"
+    for press in (lab.buttons["Delete note"], lab._download_button):
+        lab.runner.wait()
+        press.click()
+    with pytest.raises(MemoryLabError, match="HF_HUB_OFFLINE"):
+        lab.wait()
+    assert lab.path.read_text() == f"{NEWT}\n"

@@ -27,7 +27,7 @@ class Form(Panel):
         self.stop_button = button("Stop", self.runner.stop)
         self._download_button = button(DOWNLOAD, self._download)
         self.status_view = ipywidgets.VBox([self.status, row(self._download_button)])
-        self._job: Job = lambda: None
+        self._retry: Job = lambda: None  # what follows a download
         self._progress = ""
         self.stop_button.disabled = True
         set_visible(self._download_button, False)
@@ -49,7 +49,7 @@ class Form(Panel):
 
         if interrupt:
             self.runner.stop()
-        self._job = job
+        self._retry = job
         self.runner.start(_KEY, afresh, replay=replay, may_download=may_download)
         self._show_outcome()
 
@@ -77,4 +77,4 @@ class Form(Panel):
 
     def _download(self) -> None:
         if not self.runner.busy:
-            self.start(self._job, replay=False, may_download=True)
+            self.start(self._retry, replay=False, may_download=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -153,10 +154,11 @@ class SearchLab(_Searching):
 
     def _editor(self, label: str, edit: Callable[[], str]) -> ipywidgets.Button:
         def job() -> None:
+            self._retry = redraw = partial(self._redraw, self.values(asked=False))  # and never the edit
             try:
                 self.say("plain", label, edit())
             finally:  # the file may have changed under us, so show it as it is now
-                self._redraw(self.values(asked=False))
+                redraw()
 
         self.buttons[label] = button(label, lambda: self.start(job, interrupt=False, replay=False))
         return self.buttons[label]
