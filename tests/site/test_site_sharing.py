@@ -153,6 +153,25 @@ def test_a_changed_lesson_replaces_an_unused_copy_and_is_offered_beside_a_used_o
         expect(page.get_by_role("heading", name="Revised 2.")).to_be_visible()
 
 
+def test_saving_by_hand_while_the_page_saves_asks_nothing(browser, host):
+    with Visit(browser, host.url) as visit:
+        page, is_saved = visit.open(2).page, "!jupyterapp.shell.currentWidget.context.model.dirty"
+        page.wait_for_function(COMPARED, arg=lesson(2).name)
+        page.wait_for_function(is_saved)
+        page.evaluate(
+            f"""() => {{
+                const save = {CONTENTS}.save.bind({CONTENTS});
+                const later = (saved) => new Promise((go) => setTimeout(go, 2000, saved));
+                {CONTENTS}.save = (...what) => save(...what).then((saved) => later((window.written = saved)));
+                {CELLS}[1].model.sharedModel.setSource("my_answer = 42");
+            }}"""
+        )
+        page.wait_for_function("window.written")
+        page.evaluate("void jupyterapp.commands.execute('docmanager:save').then(() => (window.done = true))")
+        page.wait_for_function("window.done || document.querySelector('.jp-Dialog')")
+        expect(page.locator(".jp-Dialog")).to_have_count(0, timeout=1000)
+
+
 def test_typing_before_a_slow_site_has_answered_does_not_make_a_lesson_look_old(browser, site):
     with Host(site) as host, Visit(browser, host.url) as visit:
         visit.open(2)

@@ -46,15 +46,24 @@ function keepTwinsOnly(contents) {
   };
 }
 
+// A save that overlaps another takes it for a change on disk, and asks the learner which version to keep.
+function saveInTurn(context) {
+  const save = context.save.bind(context);
+  let last = Promise.resolve();
+  context.save = () => (last = last.catch(() => {}).then(() => context.isDisposed || save()));
+}
+
 // JupyterLab's own autosave slows down on a slow computer, and the address would not reopen the lesson.
 async function prepareForReload(app) {
-  const failed = new WeakSet();
+  const [known, failed] = [new WeakSet(), new WeakSet()];
   for (; ; await pause(1000)) {
     for (const { context, isVisible } of documents(app)) {
       const search = `?path=${encodeURIComponent(context.path)}`;
       if (isVisible && context.path.endsWith(".ipynb") && location.search !== search) window.history.replaceState(null, "", search);
-      if (!context.model.dirty) failed.delete(context);
+      if (!known.has(context)) saveInTurn(context);
+      else if (!context.model.dirty) failed.delete(context);
       else if (context.isReady && !failed.has(context)) await context.save().catch(() => failed.add(context));
+      known.add(context);
     }
   }
 }
