@@ -97,9 +97,10 @@ class Log:
                 ) from None
             before = text[max(text.rfind("\n", max(start - 200, 0), start) + 1, start - 200, 0) : start]
             stamp = first_of(value, *TIMES) or ((date := _DATE.search(before)) and date[0])
-            if stamp and _time(stamp) is None:
+            time = _time(stamp)
+            if stamp and time is None:
                 self._untimed.append(line)
-            yield _Entry(line, start, _time(stamp), bool(request_in(value)))
+            yield _Entry(line, start, time, bool(request_in(value)))
 
     def _text(self) -> str:
         try:

@@ -87,8 +87,8 @@ class Desk:
         sides = [{"memory": True}, {"memory": False, "inject": False}] if self.settings.compare else []
         return [self.request(chat, turn, **changes) for changes in [{}, *sides]]
 
-    def next_request(self, text: str) -> Request:
-        return self.request(self.chat, Turn(self.state.last_id + 1, text))
+    def next_request(self, text: str, chat: Chat | None = None) -> Request:
+        return self.request(chat or self.chat, Turn(self.state.last_id + 1, text))
 
     def overflows(self, request: Request) -> bool:
         window = self.settings.window

@@ -9,7 +9,7 @@ from memorylab.widgets.chat_lab.account import Account
 from memorylab.widgets.chat_lab.drawing import Drawing
 from memorylab.widgets.chat_lab.product import ProductDesk
 from memorylab.widgets.chat_lab.session import ChatSession
-from memorylab.widgets.chat_lab.state import Chat, State, Turn
+from memorylab.widgets.chat_lab.state import Chat, State
 from memorylab.widgets.runner import setback
 
 NIGHT = 0  # the overnight job's key, which no turn has
@@ -107,7 +107,7 @@ class ProductDrawing(Drawing):
         if text != desk.suggestions()[-1]:
             return super()._suggestion(text)
         empty = Chat(0, self.chat.user) if turns else self.chat
-        recorded = self.answering.is_recorded(desk.request(empty, Turn(desk.state.last_id + 1, text)))
+        recorded = self.answering.is_recorded(desk.next_request(text, empty))
         aside = "in a new chat" if turns else ""
         return {"text": text, "recorded": recorded, "aside": aside, "event": {"do": "ask_anew"}}
 

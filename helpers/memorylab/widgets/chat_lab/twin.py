@@ -12,7 +12,8 @@ from memorylab.widgets.chat_lab.session import ChatSession
 
 def twin(session: ChatSession) -> str:
     """`session` is a rehearsal. A picture is not worth a live call, so only recordings answer."""
-    setup, session.runner.goes_live = session.desk.setup, False
+    session.runner.goes_live = False
+    setup = session.desk.setup
     for step in setup.script[:-1] if "product" in setup.controls else setup.script:
         if not _replay(session, step[0]):
             break
